@@ -1,0 +1,1 @@
+//! Faulty nodes that must be caught, and lawful ones that must pass.

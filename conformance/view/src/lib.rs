@@ -1,0 +1,1 @@
+//! Renders traces of the inbox contract for people.

@@ -1,0 +1,71 @@
+//! The interface between the harness and an implementation, in process or behind a pipe.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{Input, Reply};
+
+/// One running process of an implementation. Its first input is `init`, and dropping it kills it.
+pub trait Node {
+    /// Takes one input, and replies once the node has settled.
+    fn handle(&mut self, input: &Input) -> Result<Reply, NodeError>;
+
+    /// The end of what the node has logged, which findings under WIRE-1 quote.
+    fn log_tail(&mut self) -> Option<String> {
+        None
+    }
+}
+
+/// An implementation as installed on one machine for one run. It outlives the nodes that it starts,
+/// so it is the place for an in-memory disk.
+pub trait Installation {
+    /// Starts a node, at the start of the run or after a kill.
+    fn start(&mut self) -> Result<Box<dyn Node>, NodeError>;
+}
+
+/// An implementation. Runs on several threads share it.
+///
+/// Any cloneable `Fn() -> impl Node` is one, whose nodes keep what must last in `data_dir`.
+pub trait NodeFactory: Send + Sync {
+    /// Installs it on a machine with an empty disk.
+    fn install(&self) -> Box<dyn Installation>;
+
+    /// Whether its nodes touch `data_dir`. If not, the harness saves itself making the folder.
+    fn uses_data_dir(&self) -> bool {
+        true
+    }
+}
+
+impl<F: Fn() -> N + Clone + Send + Sync + 'static, N: Node + 'static> NodeFactory for F {
+    fn install(&self) -> Box<dyn Installation> {
+        let make = self.clone();
+        Box::new(move || Ok(Box::new(make()) as Box<dyn Node>))
+    }
+}
+
+impl<F: FnMut() -> Result<Box<dyn Node>, NodeError>> Installation for F {
+    fn start(&mut self) -> Result<Box<dyn Node>, NodeError> {
+        self()
+    }
+}
+
+/// Why a node gave no well-formed reply.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, thiserror::Error)]
+#[error("{problem}")]
+pub struct NodeError {
+    /// What went wrong and, where it is known, how to mend it.
+    pub problem: String,
+    /// The start of the line that the node wrote, if it wrote one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line: Option<String>,
+    /// The end of its standard error.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stderr: Option<String>,
+}
+
+impl NodeError {
+    /// An error with nothing to quote.
+    pub fn new(problem: impl ToString) -> Self {
+        Self { problem: problem.to_string(), line: None, stderr: None }
+    }
+}

@@ -1,0 +1,1 @@
+//! The conformance scenarios of the inbox contract.

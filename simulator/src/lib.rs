@@ -1,0 +1,1 @@
+//! A deterministic world for nodes of the inbox contract.
