@@ -1,0 +1,1 @@
+"""A node for every profile of the inbox contract, sharing no code with the reference."""
