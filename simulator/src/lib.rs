@@ -1,1 +1,3 @@
 //! A deterministic world for nodes of the inbox contract.
+
+pub mod process;

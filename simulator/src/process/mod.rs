@@ -1,0 +1,156 @@
+//! Nodes that are external commands, speaking the adapter protocol on standard input and output.
+//!
+//! Whatever such a command does, an exchange ends within the time-out and in bounded memory, and
+//! nothing that it started in its process group outlives its node.
+
+mod diagnose;
+mod log;
+mod pipes;
+mod registry;
+#[cfg(test)]
+mod tests;
+
+use std::{ffi::OsString, fmt, process::Command, sync::Arc, time::Duration};
+
+use inbox_protocol::{Input, InputKind, Installation, MachineId, Node, NodeError, NodeFactory, Reply};
+use pipes::{Fault, Pipes};
+pub use registry::{TempFolder, clean_up};
+
+/// How long a node has for one exchange, unless [`Adapter::reply_timeout`] says otherwise (WIRE-1).
+pub const DEFAULT_REPLY_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// The longest reply. It leaves room for a `mail` of over a hundred texts of the default largest size.
+pub const MAX_LINE_BYTES: usize = 128 << 20;
+
+/// One of an adapter's three standard streams.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stream {
+    /// Its standard input.
+    Input,
+    /// Its standard output.
+    Reply,
+    /// Its standard error.
+    Log,
+}
+
+impl fmt::Display for Stream {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Input => ">",
+            Self::Reply => "<",
+            Self::Log => "!",
+        })
+    }
+}
+
+type Tap = Arc<dyn Fn(&MachineId, Stream, &str) + Send + Sync>;
+
+/// An implementation behind a command. Each node is one run of it, in a process group of its own.
+#[derive(Clone)]
+pub struct Adapter {
+    program: OsString,
+    args: Vec<OsString>,
+    reply_timeout: Duration,
+    tap: Option<Tap>,
+}
+
+impl Adapter {
+    /// Runs `program` with `args`, as they are: no shell reads them.
+    pub fn new(program: impl Into<OsString>, args: impl IntoIterator<Item = impl Into<OsString>>) -> Self {
+        Self {
+            program: program.into(),
+            args: args.into_iter().map(Into::into).collect(),
+            reply_timeout: DEFAULT_REPLY_TIMEOUT,
+            tap: None,
+        }
+    }
+
+    /// Sets the real time that a node has to take one input and reply to it.
+    pub fn reply_timeout(mut self, reply_timeout: Duration) -> Self {
+        self.reply_timeout = reply_timeout;
+        self
+    }
+
+    /// Shows every line to and from every node to `tap`, unescaped.
+    pub fn tap(mut self, tap: impl Fn(&MachineId, Stream, &str) + Send + Sync + 'static) -> Self {
+        self.tap = Some(Arc::new(tap));
+        self
+    }
+
+    fn start(&self) -> Result<Box<dyn Node>, NodeError> {
+        let mut command = Command::new(&self.program);
+        command.args(&self.args);
+        let pipes = Pipes::spawn(command).map_err(|cause| diagnose::not_started(&self.program, &cause))?;
+        Ok(Box::new(Process {
+            pipes,
+            reply_timeout: self.reply_timeout,
+            tap: self.tap.clone(),
+            machine: "".into(),
+            outgoing: Vec::new(),
+        }))
+    }
+}
+
+impl fmt::Display for Adapter {
+    /// The command's words, for people. They are not quoted for a shell.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.program.display())?;
+        self.args.iter().try_for_each(|arg| write!(f, " {}", arg.display()))
+    }
+}
+
+impl NodeFactory for Adapter {
+    fn install(&self) -> Box<dyn Installation> {
+        let adapter = self.clone();
+        Box::new(move || adapter.start())
+    }
+}
+
+struct Process {
+    pipes: Pipes,
+    reply_timeout: Duration,
+    tap: Option<Tap>,
+    /// Learnt from `init`, for the tap.
+    machine: MachineId,
+    outgoing: Vec<u8>,
+}
+
+impl Process {
+    fn exchange(&mut self, input: &Input) -> Result<Reply, NodeError> {
+        self.outgoing.clear();
+        serde_json::to_writer(&mut self.outgoing, input).map_err(NodeError::new)?;
+        self.outgoing.push(b'\n');
+
+        let show = |stream, bytes: &[u8]| {
+            if let Some(tap) = &self.tap {
+                String::from_utf8_lossy(bytes).lines().for_each(|line| tap(&self.machine, stream, line));
+            }
+        };
+        show(Stream::Input, &self.outgoing);
+        let reply = match self.pipes.exchange(&self.outgoing, self.reply_timeout, &show) {
+            Ok(line) => {
+                show(Stream::Reply, line);
+                diagnose::parse(line)?
+            }
+            Err(fault) => return Err(diagnose::explain(fault, self.pipes.unread())),
+        };
+        // After `ready`, the next exchange reports it: timing must not decide whether a node started.
+        if !self.pipes.unread().is_empty() && !matches!(input.kind, InputKind::Init(_)) {
+            return Err(diagnose::explain(Fault::Unasked, self.pipes.unread()));
+        }
+        Ok(reply)
+    }
+}
+
+impl Node for Process {
+    fn handle(&mut self, input: &Input) -> Result<Reply, NodeError> {
+        if let InputKind::Init(init) = &input.kind {
+            self.machine = init.machine.clone();
+        }
+        self.exchange(input).map_err(|error| NodeError { stderr: self.log_tail(), ..error })
+    }
+
+    fn log_tail(&mut self) -> Option<String> {
+        self.pipes.log_tail()
+    }
+}
