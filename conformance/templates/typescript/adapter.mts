@@ -47,7 +47,7 @@ async function handle(input: Input): Promise<void> {
   // Until you declare `wake`, other inputs need only an empty reply.
 }
 
-// Not node:readline, which can also end a line at U+2028 or U+2029 inside a message's text.
+// A line ends at "\n" alone. Some line readers also split at U+2028, which a text can hold.
 let partial = "";
 for await (const chunk of process.stdin.setEncoding("utf8")) {
   const lines = `${partial}${chunk}`.split("\n");
