@@ -1,1 +1,16 @@
 //! Renders traces of the inbox contract for people.
+//!
+//! A narrator turns events into beats, which name messages and fold repeats. The [`Timeline`], the
+//! [`Story`] and the diagrams are three ways to print those. Nothing here judges.
+
+mod beat;
+mod describe;
+mod fold;
+mod narrator;
+mod phrase;
+mod text;
+mod timeline;
+
+pub use describe::describe;
+pub use text::{escape, shorten};
+pub use timeline::{Story, Timeline};

@@ -1,0 +1,106 @@
+//! One step of a narration: a line of a timeline, or a row of a diagram.
+
+use std::fmt;
+
+use inbox_protocol::{Caller, Host, MachineId, Millis, SessionId};
+
+use crate::{
+    fold::Repeats,
+    text::{escape, shorten, word},
+};
+
+/// Who acts or is acted on.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Lane {
+    Caller(Caller),
+    Node(MachineId),
+    Session(MachineId, SessionId),
+    Hub,
+    /// No one in particular.
+    World,
+}
+
+impl From<&Host> for Lane {
+    fn from(host: &Host) -> Self {
+        match host {
+            Host::Hub => Self::Hub,
+            Host::Machine(machine) => Self::Node(machine.clone()),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Shape {
+    /// Something happens in one lane.
+    Note(Lane),
+    /// A call, with its answer if that came before anything else of note.
+    Call { from: Lane, to: Lane },
+    /// The answer to a call from `from` to `to` that has been told already.
+    Answer { from: Lane, to: Lane },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Tone {
+    Plain,
+    Good,
+    Bad,
+    /// The world's doing.
+    Fault,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Beat {
+    /// Beats are told in the order in which they began.
+    pub order: u64,
+    pub at: Millis,
+    pub machine: Option<MachineId>,
+    pub shape: Shape,
+    pub text: String,
+    pub answer: Option<String>,
+    /// How long the answer took.
+    pub took: Millis,
+    pub tone: Tone,
+    /// Present on a beat that folds with its like, such as a failed attempt.
+    pub repeats: Option<Repeats>,
+}
+
+impl Beat {
+    pub fn toned(self, tone: Tone) -> Self {
+        Self { tone, ..self }
+    }
+
+    pub fn answered(self, answer: impl ToString, tone: Tone) -> Self {
+        Self { answer: Some(answer.to_string()), tone, ..self }
+    }
+
+    /// Lets it fold. `noun` is what its repeats are counted in.
+    pub fn routine(self, noun: &'static str) -> Self {
+        Self { repeats: Some(Repeats::new(noun, self.at)), ..self }
+    }
+
+    /// Its schedule, if it stands for more than one.
+    pub fn folded(&self) -> Option<&Repeats> {
+        self.repeats.as_ref().filter(|repeats| repeats.count() > 1)
+    }
+
+    /// What happened, safe to display.
+    pub fn said(&self) -> String {
+        escape(&shorten(&self.text, 500)).into_owned()
+    }
+
+    /// The answer, safe to display.
+    pub fn reply(&self) -> Option<String> {
+        let answer = escape(self.answer.as_ref()?);
+        let slow = self.took > Millis::ZERO && self.folded().is_none();
+        Some(if slow { format!("{answer} after {}", self.took) } else { answer.into_owned() })
+    }
+}
+
+impl fmt::Display for Beat {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let machine = word(self.machine.as_deref().unwrap_or("*"));
+        write!(f, "{:<12} {}  {}", self.at, escape(&machine), self.said())?;
+        self.reply().map_or(Ok(()), |reply| write!(f, " -> {reply}"))?;
+        self.folded().map_or(Ok(()), |repeats| write!(f, "\n{:<15} {repeats}", ""))
+    }
+}

@@ -1,0 +1,229 @@
+//! The beats of one exchange with a node.
+
+use inbox_protocol::{
+    Call, CarryOutcome, Expiry, FileOutcome, IdempotencyStatus, Input, InputKind, MachineId, Message,
+    MessageId, Millis, OfferOutcome, Output, Receipt, Reply, SessionId, Text, Timestamp,
+};
+
+use super::{Detail, Narrator, script::Asker};
+use crate::{
+    beat::{Beat, Lane, Shape, Tone},
+    phrase,
+    text::{counted, list, quoted, seconds, word},
+};
+
+/// A request that has no receipt yet.
+pub(super) struct Request {
+    machine: MachineId,
+    call: Call,
+    name: String,
+    /// Its message can be offered before the receipt gives the id, and is then known by its text.
+    text: Option<Text>,
+}
+
+impl Narrator {
+    pub(super) fn exchange(&mut self, machine: &MachineId, input: &Input, reply: &Reply) {
+        let order = self.beats + 1;
+        self.input(machine, &input.kind);
+        reply.outputs.iter().for_each(|output| self.learn_name(machine, output));
+        for output in &reply.outputs {
+            self.output(machine, output, input.now_ms);
+        }
+        // A receipt that hangs on an offer is told after that offer, and so apart from its request.
+        if matches!(input.kind, InputKind::Inject { .. }) {
+            self.script.tell_call(order);
+        }
+    }
+
+    fn input(&mut self, machine: &MachineId, input: &InputKind) {
+        let node = Lane::Node(machine.clone());
+        match input {
+            InputKind::Init(init) => {
+                self.script.forget(machine);
+                self.requests.retain(|request| request.machine != *machine);
+                let verb = if self.started.insert(machine.clone()) { "starts" } else { "restarts" };
+                self.tell_of(
+                    machine,
+                    format!("{verb} with {}", phrase::sessions(&init.sessions)),
+                    Tone::Plain,
+                );
+            }
+            InputKind::Session(it) => self.tell_of_session(machine, &it.session_id, phrase::session(it)),
+            InputKind::ToolCall { session_id } => {
+                self.tell_of_session(machine, session_id, format!("{} ends a tool call", word(session_id)));
+            }
+            InputKind::Inject { call, caller, request } => {
+                let name =
+                    self.labels.remove(&(machine.clone(), *call)).unwrap_or_else(|| self.names.invent());
+                let text = format!("{} sends {name} {}", word(caller), phrase::request(request));
+                let beat = self.call(machine, Lane::Caller(caller.clone()), node, text);
+                self.script.ask(machine, (Asker::Harness, *call), beat, format!("receipt for {name}"));
+                let text = request["text"].as_str().map(Text::from);
+                self.requests.push(Request { machine: machine.clone(), call: *call, name, text });
+            }
+            InputKind::OfferResult { call, outcome } => {
+                self.answer(machine, (Asker::Node, *call), outcome, *outcome == OfferOutcome::Ok);
+            }
+            InputKind::CarryResult { call, outcome, by } => {
+                let answer = phrase::carry_outcome(*outcome, *by);
+                self.answer(machine, (Asker::Node, *call), answer, *outcome == CarryOutcome::Filed);
+            }
+            InputKind::File { call, message } => {
+                if let Some(label) = self.labels.remove(&(machine.clone(), *call)) {
+                    self.names.suggest(&message.message_id, &label, self.now);
+                }
+                let text = format!("{} arrives for {}", self.name(message), word(&message.session_id));
+                let beat = self.call(machine, Lane::Hub, node, text.clone());
+                self.script.ask(machine, (Asker::Harness, *call), beat, text);
+            }
+            InputKind::Read { call, session_id } => {
+                let text = format!("{} reads its mail", word(session_id));
+                let session = Lane::Session(machine.clone(), session_id.clone());
+                let beat = self.call(machine, session, node, text.clone());
+                self.script.ask(machine, (Asker::Harness, *call), beat, text);
+            }
+            InputKind::Inspect { .. } | InputKind::Tick => {}
+        }
+    }
+
+    /// The output that files a message can come after its first attempt.
+    fn learn_name(&mut self, machine: &MachineId, output: &Output) {
+        match output {
+            Output::Receipt { call, receipt: Receipt { message_id: Some(id), .. } } => {
+                if let Some(request) = self.request(machine, *call) {
+                    self.names.suggest(id, &self.requests[request].name, self.now);
+                }
+            }
+            Output::Noticed { message_id, in_reply_to, .. } => {
+                self.names.suggest_notice(message_id, in_reply_to, self.now);
+            }
+            _ => {}
+        }
+    }
+
+    fn output(&mut self, machine: &MachineId, output: &Output, clock: Timestamp) {
+        let node = Lane::Node(machine.clone());
+        match output {
+            Output::Ready(_) => {}
+            Output::Receipt { call, receipt } => {
+                let request = self.request(machine, *call).map(|request| self.requests.remove(request));
+                let answer = self.receipt(receipt, request.map(|request| request.name));
+                let tone = if receipt.accepted { Tone::Good } else { Tone::Bad };
+                let beat = self.close(machine, (Asker::Harness, *call)).answered(answer, tone);
+                self.script.tell(beat);
+            }
+            Output::Offer { call, session_id, messages } => {
+                let what = format!("{} to {}", self.names_of(messages), word(session_id));
+                let session = Lane::Session(machine.clone(), session_id.clone());
+                let beat = self.call(machine, node, session, format!("offers {what}"));
+                self.script.ask(machine, (Asker::Node, *call), beat, format!("offer of {what}"));
+            }
+            Output::Carry { call, message } => {
+                let what = format!("{} to {}", self.name(message), word(&message.machine));
+                let beat = self.call(machine, node, Lane::Hub, format!("carries {what}"));
+                self.script.ask(machine, (Asker::Node, *call), beat, format!("carry of {what}"));
+            }
+            Output::FileResult { call, outcome, .. } => {
+                self.answer(machine, (Asker::Harness, *call), outcome, *outcome == FileOutcome::Filed);
+            }
+            Output::Expired { message_id, expiry, .. } => {
+                let text = self.expiry(message_id, expiry, clock);
+                self.tell_of(machine, text, Tone::Bad);
+            }
+            Output::Noticed { message_id, notice, .. } => {
+                let text = format!("makes {}: {notice}", self.names.of(message_id, self.now).name);
+                self.tell_of(machine, text, Tone::Good);
+            }
+            Output::Mail { call, messages } => {
+                let names = self.names_of(messages);
+                self.answer(machine, (Asker::Harness, *call), names, true);
+            }
+            Output::State { .. } if self.detail == Detail::Stable => {}
+            Output::State { messages, .. } => {
+                let rows = messages
+                    .iter()
+                    .map(|held| format!("{} {}", self.names.of(&held.message_id, self.now).name, held.state));
+                let text = format!("holds {}", list(rows));
+                self.tell_of(machine, text, Tone::Plain);
+            }
+        }
+    }
+
+    /// The flags and `delivery_requested` are left out: they follow from the reason and the request.
+    fn receipt(&mut self, receipt: &Receipt, request: Option<String>) -> String {
+        let mut text = if receipt.accepted { "accepted" } else { "rejected" }.to_owned();
+        text.extend(receipt.reason.as_ref().map(|reason| format!(": {}", word(reason.as_str()))));
+        let key = receipt.idempotency_status.as_ref().filter(|&key| *key != IdempotencyStatus::None);
+        text.extend(key.map(|key| format!(", key {}", word(key.as_str()))));
+        if let Some(id) = &receipt.message_id {
+            let name = &self.names.of(id, self.now).name;
+            text.extend((request.as_ref() != Some(name)).then(|| format!(", message {name}")));
+        }
+        if self.detail == Detail::Full {
+            text.extend(receipt.message_id.as_ref().map(|id| format!(", id {}", word(id))));
+            text.extend(receipt.detail.as_ref().map(|detail| format!(", {}", quoted(detail))));
+        }
+        text
+    }
+
+    fn expiry(&mut self, id: &MessageId, expiry: &Expiry, clock: Timestamp) -> String {
+        let message = self.names.of(id, self.now);
+        let age = self.now - message.since;
+        let failures = counted(expiry.attempts, "counted failure");
+        let mut text = format!(
+            "{} expires as {}, with {failures}, at age {}",
+            message.name,
+            expiry.reason,
+            seconds(age)
+        );
+        text.extend((age >= Millis(60_000)).then(|| format!(" ({age})")));
+        text.extend((expiry.at_ms < clock).then(|| format!(", dated {} ago", clock.since(expiry.at_ms))));
+        text
+    }
+
+    /// Tells the answer to a call. One that gets the mail no further is routine.
+    fn answer(&mut self, machine: &MachineId, key: (Asker, Call), answer: impl ToString, good: bool) {
+        let beat = self.close(machine, key);
+        self.script.tell(match (good, key.0) {
+            (true, _) => beat.answered(answer, Tone::Good),
+            (false, Asker::Node) => beat.answered(answer, Tone::Bad).routine("attempt"),
+            (false, Asker::Harness) => beat.answered(answer, Tone::Bad).routine("time"),
+        });
+    }
+
+    fn close(&mut self, machine: &MachineId, key: (Asker, Call)) -> Beat {
+        let now = self.note(machine, "answer to a call that is not open");
+        self.script.close(machine, key, now)
+    }
+
+    fn call(&mut self, machine: &MachineId, from: Lane, to: Lane, text: String) -> Beat {
+        self.beat(Some(machine), Shape::Call { from, to }, text)
+    }
+
+    fn tell_of_session(&mut self, machine: &MachineId, session: &SessionId, text: String) {
+        let beat =
+            self.beat(Some(machine), Shape::Note(Lane::Session(machine.clone(), session.clone())), text);
+        self.script.tell(beat);
+    }
+
+    fn request(&self, machine: &MachineId, call: Call) -> Option<usize> {
+        self.requests.iter().rposition(|request| request.call == call && request.machine == *machine)
+    }
+
+    fn names_of(&mut self, messages: &[Message]) -> String {
+        list(messages.iter().map(|message| self.name(message)))
+    }
+
+    fn name(&mut self, message: &Message) -> String {
+        let id = &message.message_id;
+        if !self.names.knows(id) {
+            let sent_as = |request: &&Request| request.text.as_ref() == Some(&message.text);
+            if let Some(subject) = &message.in_reply_to {
+                self.names.suggest_notice(id, subject, self.now);
+            } else if let Some(request) = self.requests.iter().find(sent_as) {
+                self.names.suggest(id, &request.name, self.now);
+            }
+        }
+        self.names.of(id, self.now).name.clone()
+    }
+}

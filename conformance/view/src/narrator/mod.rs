@@ -1,0 +1,128 @@
+//! Turns events into beats. Its memory grows with the messages of a run, never with its length.
+
+mod exchange;
+mod names;
+mod script;
+
+use std::collections::{HashMap, HashSet};
+
+use exchange::Request;
+use inbox_protocol::{Call, Event, EventKind, MachineId, Millis, WorldEvent};
+use names::Names;
+use script::Script;
+
+use crate::{
+    beat::{Beat, Lane, Shape, Tone},
+    phrase,
+    text::word,
+};
+
+/// How much to tell.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Detail {
+    /// Only what is the same in every run of a deterministic node, and is about its mail.
+    Stable,
+    /// Also the node's own ids and words, answers to `inspect`, and the world's notes.
+    Full,
+}
+
+pub(crate) struct Narrator {
+    detail: Detail,
+    script: Script,
+    names: Names,
+    labels: HashMap<(MachineId, Call), String>,
+    /// Requests without a receipt, oldest first.
+    requests: Vec<Request>,
+    started: HashSet<MachineId>,
+    now: Millis,
+    beats: u64,
+}
+
+impl Narrator {
+    pub fn new(detail: Detail) -> Self {
+        Self {
+            detail,
+            script: Script::default(),
+            names: Names::default(),
+            labels: HashMap::new(),
+            requests: Vec::new(),
+            started: HashSet::new(),
+            now: Millis::ZERO,
+            beats: 0,
+        }
+    }
+
+    /// Takes the next event, and returns the beats that are complete with it.
+    pub fn observe(&mut self, event: &Event) -> Vec<Beat> {
+        self.now = event.at_ms;
+        match &event.kind {
+            EventKind::Exchange { machine, input, reply, lost } => {
+                self.exchange(machine, input, reply);
+                if *lost {
+                    self.tell_of(machine, "its last reply is lost", Tone::Fault);
+                }
+            }
+            EventKind::Broken { machine, error, .. } => match self.detail {
+                Detail::Stable => self.tell_of(machine, "gives no valid reply", Tone::Bad),
+                Detail::Full => self.tell_of(machine, format!("gives no valid reply: {error}"), Tone::Bad),
+            },
+            EventKind::Kill { machine, .. } => self.tell_of(machine, "is killed", Tone::Fault),
+            EventKind::ClockStep { machine, from_ms, to_ms } => {
+                self.tell_of(machine, phrase::clock_step(*from_ms, *to_ms), Tone::Fault);
+            }
+            EventKind::Clock { .. } => {}
+            EventKind::World(event) => self.world(event),
+        }
+        std::mem::take(&mut self.script.ready)
+    }
+
+    /// The beats that were still held back.
+    pub fn finish(mut self) -> Vec<Beat> {
+        self.script.flush(u64::MAX, None);
+        self.script.ready
+    }
+
+    fn world(&mut self, event: &WorldEvent) {
+        let lane = match event {
+            WorldEvent::Label { machine, call, label } => {
+                self.labels.insert((machine.clone(), *call), word(label).into_owned());
+                return;
+            }
+            WorldEvent::Note { .. } if self.detail == Detail::Stable => return,
+            WorldEvent::Note { .. } => Lane::World,
+            WorldEvent::PowerOff { host } | WorldEvent::PowerOn { host } => host.into(),
+            WorldEvent::Partition { from, to } | WorldEvent::Repair { from, to } => {
+                Lane::from(from).min(to.into())
+            }
+        };
+        let beat = self.beat(None, Shape::Note(lane), phrase::world(event));
+        self.script.tell(match event {
+            WorldEvent::Note { .. } => beat.routine("time"),
+            _ => beat.toned(Tone::Fault),
+        });
+    }
+
+    fn tell_of(&mut self, machine: &MachineId, text: impl Into<String>, tone: Tone) {
+        let beat = self.note(machine, text).toned(tone);
+        self.script.tell(beat);
+    }
+
+    fn note(&mut self, machine: &MachineId, text: impl Into<String>) -> Beat {
+        self.beat(Some(machine), Shape::Note(Lane::Node(machine.clone())), text.into())
+    }
+
+    fn beat(&mut self, machine: Option<&MachineId>, shape: Shape, text: String) -> Beat {
+        self.beats += 1;
+        Beat {
+            order: self.beats,
+            at: self.now,
+            machine: machine.cloned(),
+            shape,
+            text,
+            answer: None,
+            took: Millis::ZERO,
+            tone: Tone::Plain,
+            repeats: None,
+        }
+    }
+}

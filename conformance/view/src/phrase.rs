@@ -1,0 +1,76 @@
+//! Wording that the narrator and [`describe`](crate::describe) share. None of it is escaped yet.
+
+use inbox_protocol::{CarryOutcome, Host, RefusedBy, Session, Timestamp, WorldEvent};
+use serde_json::Value;
+
+use crate::text::{list, quoted, shorten, word};
+
+/// A request, well-formed or not, as in `to b/s1: now "hi" key="k"`.
+pub(crate) fn request(request: &Value) -> String {
+    let Value::Object(fields) = request else { return format!("as {}", value(request)) };
+    let plain = |name| fields.get(name).and_then(Value::as_str).filter(|text| !text.is_empty());
+    let mut text = match (plain("machine"), plain("session_id")) {
+        (Some(machine), session) => format!("to {}/{}:", word(machine), word(session.unwrap_or("?"))),
+        (None, session) => format!("to {}:", word(session.unwrap_or("?"))),
+    };
+    text.extend(plain("delivery").map(|delivery| format!(" {}", word(delivery))));
+    text.extend(plain("text").map(|body| format!(" {}", quoted(body))));
+
+    let mut rest: Vec<_> = fields.iter().collect();
+    // A crate elsewhere in a user's build can make serde_json keep the order of insertion.
+    rest.sort_by_key(|&(name, _)| name);
+    for (name, field) in rest {
+        match name.as_str() {
+            "machine" | "session_id" | "delivery" | "text" if plain(name).is_some() => {}
+            "idempotency_key" => text += &format!(" key={}", value(field)),
+            _ => text += &format!(" {}={}", word(name), value(field)),
+        }
+    }
+    text
+}
+
+fn value(value: &Value) -> String {
+    value.as_str().map_or_else(|| shorten(&value.to_string(), 60).into_owned(), quoted)
+}
+
+/// As in `s1 idle (turn aborted) with a draft`.
+pub(crate) fn session(session: &Session) -> String {
+    let mut text = format!("{} {}", word(&session.session_id), session.state);
+    text.extend(session.turn_end.map(|end| format!(" (turn {end})")));
+    text.extend(session.draft.then_some(" with a draft"));
+    if !session.allow.is_empty() {
+        text += &format!(" (allows {})", list(session.allow.iter().map(|caller| word(caller).into())));
+    }
+    text
+}
+
+pub(crate) fn sessions(sessions: &[Session]) -> String {
+    if sessions.is_empty() { "no sessions".to_owned() } else { list(sessions.iter().map(session)) }
+}
+
+pub(crate) fn carry_outcome(outcome: CarryOutcome, by: Option<RefusedBy>) -> String {
+    by.map_or_else(|| outcome.to_string(), |by| format!("{outcome} by the {by}"))
+}
+
+pub(crate) fn clock_step(from: Timestamp, to: Timestamp) -> String {
+    if to < from {
+        format!("clock steps back {}", from.since(to))
+    } else {
+        format!("clock steps forward {}", to.since(from))
+    }
+}
+
+pub(crate) fn world(event: &WorldEvent) -> String {
+    let name = |host: &Host| match host {
+        Host::Hub => "the hub".to_owned(),
+        Host::Machine(machine) => word(machine).into_owned(),
+    };
+    match event {
+        WorldEvent::Label { call, label, .. } => format!("call {call} is labelled {}", word(label)),
+        WorldEvent::PowerOff { host } => format!("{} loses power", name(host)),
+        WorldEvent::PowerOn { host } => format!("{} has power again", name(host)),
+        WorldEvent::Partition { from, to } => format!("link from {} to {} is cut", name(from), name(to)),
+        WorldEvent::Repair { from, to } => format!("link from {} to {} is repaired", name(from), name(to)),
+        WorldEvent::Note { text } => text.clone(),
+    }
+}

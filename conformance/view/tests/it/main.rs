@@ -1,0 +1,4 @@
+//! Tests of every rendering, on traces written out here.
+
+mod story;
+mod trace;

@@ -1,0 +1,103 @@
+use inbox_view::{Story, Timeline, describe, escape, shorten};
+use insta::assert_snapshot;
+use serde_json::json;
+
+use crate::trace::{HOSTILE, Trace, offer, receipt};
+
+fn story(trace: &Trace) -> String {
+    let mut story = Story::default();
+    trace.events.iter().for_each(|event| story.observe(event));
+    story.finish()
+}
+
+fn timeline(trace: &Trace) -> String {
+    let mut text = Vec::new();
+    let mut timeline = Timeline::new(&mut text);
+    trace.events.iter().for_each(|event| timeline.observe(event).unwrap());
+    timeline.finish().unwrap();
+    String::from_utf8(text).unwrap()
+}
+
+fn delivered_at_once(id: &str) -> Trace {
+    let mut trace = Trace::started();
+    trace.send("m", "now", json!([offer(9, id)]));
+    let answer = json!({"type": "offer_result", "call": 9, "outcome": "ok"});
+    trace.exchange("a", answer, json!([receipt(1, id, "delivered")]));
+    trace.send("again", "now", json!([receipt(1, id, "delivered")]));
+    trace
+}
+
+#[test]
+fn retries_fold_into_their_schedule() {
+    let mut trace = Trace::started();
+    trace.queue("m", "a-1");
+    for at in [0, 2, 6, 14, 30, 62, 126, 254, 510, 810, 1110, 1410, 1710, 2010] {
+        trace.now_ms = at * 1000;
+        trace.offer("a-1", "failed");
+        trace.exchange(
+            "a",
+            json!({"type": "inspect", "call": 2}),
+            json!([{"type": "state", "call": 2, "messages": []}]),
+        );
+    }
+    trace.expire("a-1", 14, "failed");
+    assert_snapshot!(story(&trace));
+}
+
+#[test]
+fn interleaved_probes_fold_apart() {
+    assert_snapshot!(story(&Trace::month_offline()));
+}
+
+#[test]
+fn a_message_offered_before_its_receipt_has_its_label() {
+    assert_snapshot!(timeline(&delivered_at_once("a-1")));
+}
+
+#[test]
+fn a_story_does_not_depend_on_ids() {
+    assert_eq!(story(&delivered_at_once("a-1")), story(&delivered_at_once("3f2c9d")));
+}
+
+#[test]
+fn an_open_attempt_is_told_before_what_happens_meanwhile() {
+    let mut trace = Trace::started();
+    trace.send("m", "after_turn", json!([offer(9, "a-1"), receipt(1, "a-1", "queued")]));
+    trace.queue("m", "a-2");
+    trace.now_ms = 1500;
+    trace.exchange(
+        "a",
+        json!({"type": "offer_result", "call": 9, "outcome": "failed"}),
+        json!([offer(10, "a-1")]),
+    );
+    trace.push(json!({"event": "kill", "machine": "a", "now_ms": 1500}));
+    trace.start("a");
+    trace.exchange("a", json!({"type": "tick"}), json!([offer(9, "a-2")]));
+    assert_snapshot!(story(&trace));
+}
+
+#[test]
+fn an_event_is_described_in_the_words_of_the_wire() {
+    let lines: Vec<_> = delivered_at_once("a-1").events.iter().map(describe).collect();
+    assert_snapshot!(lines.join("\n"));
+}
+
+#[test]
+fn text_from_a_node_cannot_act_on_a_terminal_or_fill_it() {
+    let long = HOSTILE.repeat(10_000);
+    let mut trace = Trace::default();
+    trace.start(&long);
+    trace.send(&long, &long, json!([receipt(1, &long, &long)]));
+    trace.push(json!({"event": "broken", "machine": "a", "input": {"type": "tick", "now_ms": 0}, "error": {"problem": long}}));
+    let described: String = trace.events.iter().map(|event| describe(event) + "\n").collect();
+    for (text, lines) in [(story(&trace), 3), (timeline(&trace), 3), (described, 4)] {
+        assert!(!text.contains(['\u{1b}', '\u{202e}']) && text.len() < 3000, "{text}");
+        assert_eq!(text.lines().count(), lines);
+    }
+}
+
+#[test]
+fn every_script_stays_readable() {
+    assert_eq!(escape("नमस्ते 👩‍💻 שלום\t\u{9b}"), "नमस्ते 👩‍💻 שלום\\t\\u{9b}");
+    assert_eq!([shorten("ééé", 3), shorten("ééé", 2)], ["ééé", "éé…"]);
+}
