@@ -1,0 +1,107 @@
+//! Local sessions: what is known of them, who may send to them, and `read`.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use inbox_protocol::{Call, Caller, Kind, Message, Output, Session, SessionId, SessionState};
+
+use super::Core;
+use crate::record::{Phase, Serial, Stage};
+
+/// Serials by place.
+type Lane = BTreeMap<Serial, Serial>;
+
+#[derive(Default)]
+pub(super) struct Mailbox {
+    /// As last reported, and as its door's answers have shown it since. `None` if mail is stored for a
+    /// session that `init` did not list.
+    pub session: Option<Session>,
+    pub open_offer: Option<Call>,
+    pub mail: Lane,
+    pub user_turns: Lane,
+    /// Expired and unconfirmed mail.
+    pub stranded: Lane,
+    /// The messages for this session whose subscriptions are held here.
+    pub watchers: BTreeSet<(Stage, Serial)>,
+}
+
+impl Mailbox {
+    pub fn lane(&mut self, kind: Kind) -> &mut Lane {
+        if kind == Kind::UserTurn { &mut self.user_turns } else { &mut self.mail }
+    }
+
+    pub fn head(&self, kind: Kind) -> Option<Serial> {
+        let lane = if kind == Kind::UserTurn { &self.user_turns } else { &self.mail };
+        lane.values().next().copied()
+    }
+
+    pub fn waiting(&self) -> usize {
+        self.mail.len() + self.user_turns.len()
+    }
+
+    pub fn is(&self, state: SessionState) -> bool {
+        self.session.as_ref().is_some_and(|session| session.state == state)
+    }
+
+    /// QUEUE-1.
+    pub fn is_occupied(&self) -> bool {
+        self.open_offer.is_some() || self.session.is_none() || self.is(SessionState::Busy)
+    }
+
+    /// TURN-1.
+    pub fn draft_blocks(&self, kind: Kind) -> bool {
+        kind == Kind::UserTurn && self.session.as_ref().is_some_and(|session| session.draft)
+    }
+}
+
+/// AUTH-1.
+pub(super) fn may_send(session: &Session, caller: &Caller, kind: Kind) -> bool {
+    session.owner == *caller || (kind != Kind::UserTurn && session.allow.contains(caller))
+}
+
+impl Core {
+    /// A local session as the core takes it to be: as last reported, unless its door has since shown it
+    /// to be busy or to have a draft.
+    pub fn session(&self, session_id: &str) -> Option<&Session> {
+        self.mailboxes.get(session_id)?.session.as_ref()
+    }
+
+    pub(super) fn mailbox(&mut self, session_id: &SessionId) -> &mut Mailbox {
+        self.mailboxes.entry(session_id.clone()).or_default()
+    }
+
+    /// However a turn ended, it releases the mail (QUEUE-3).
+    pub(super) fn learn_session(&mut self, session: &Session) {
+        let mailbox = self.mailbox(&session.session_id);
+        let resumed = mailbox.is(SessionState::Ended) && session.state != SessionState::Ended;
+        mailbox.session = Some(session.clone());
+        if resumed {
+            // WAKE-2 allows it: the door failed because the session had ended, so waiting on is no use.
+            for head in [mailbox.head(Kind::Message), mailbox.head(Kind::UserTurn)].into_iter().flatten() {
+                self.update(head, |entry| entry.backoff = None);
+            }
+        }
+        self.tell_watchers(&session.session_id, session.state);
+        self.plan_offer(&session.session_id);
+    }
+
+    /// READ-1, READ-2.
+    pub(super) fn read(&mut self, call: Call, session_id: &SessionId) {
+        let mut unread = Vec::new();
+        let mut stage = Stage::BeforeTurn;
+        if let Some(mailbox) = self.mailboxes.get(session_id) {
+            let at_rest =
+                mailbox.mail.iter().filter(|(_, serial)| self.held(**serial).entry.phase != Phase::Offered);
+            unread.extend(at_rest.chain(&mailbox.stranded).map(|(place, serial)| (*place, *serial)));
+            unread.sort_unstable();
+            if mailbox.is(SessionState::Busy) {
+                stage = Stage::InTurn;
+            }
+        }
+        let messages = unread.iter().map(|(_, serial)| Message::clone(&self.held(*serial).message)).collect();
+        self.outputs.push(Output::Mail { call, messages });
+        for (_, serial) in unread {
+            let phase = Phase::Read(self.now);
+            self.update(serial, |entry| entry.reach(phase, stage));
+        }
+    }
+}

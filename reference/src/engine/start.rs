@@ -1,0 +1,83 @@
+//! Starting: the core is rebuilt from its records.
+
+use std::collections::BTreeMap;
+
+use inbox_protocol::{Call, Init, Output, Profile, Ready, Reason, Timestamp};
+
+use super::{Core, Step, ledger::Held};
+use crate::record::{Phase, Record, Stage};
+
+impl Core {
+    /// Answers `init`, given all the records that earlier steps stored, in any order.
+    pub fn start(init: &Init, now: Timestamp, records: Vec<Record>) -> (Self, Step) {
+        let ready = Ready::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION"), Profile::ALL);
+        let mut core = Self {
+            machine: init.machine.clone(),
+            params: init.params,
+            now,
+            counter: None,
+            messages: Default::default(),
+            by_id: Default::default(),
+            by_key: Default::default(),
+            finished: Default::default(),
+            seen: Default::default(),
+            seen_order: Default::default(),
+            mailboxes: Default::default(),
+            peers: Default::default(),
+            agenda: Default::default(),
+            backoffs: Default::default(),
+            probe_waits: Default::default(),
+            last_call: Call(0),
+            offers: Default::default(),
+            carries: Default::default(),
+            outputs: vec![Output::Ready(Box::new(ready))],
+            writes: Vec::new(),
+        };
+        core.restore(records);
+        core.prune();
+        core.void_waits_from_the_future();
+        core.give_up_cut_off_offers();
+        for session in &init.sessions {
+            core.learn_session(session);
+        }
+        core.do_what_is_due();
+        let step = core.finish_step();
+        (core, step)
+    }
+
+    fn restore(&mut self, records: Vec<Record>) {
+        let (mut bodies, mut entries) = (BTreeMap::new(), Vec::new());
+        for record in records {
+            match record {
+                Record::Body(serial, message) => _ = bodies.insert(serial, message),
+                Record::Entry(serial, entry) => entries.push((serial, entry)),
+                Record::Counter(counter) => self.counter = Some(counter),
+                Record::Seen(seen, at) => {
+                    self.seen.insert(seen.clone());
+                    self.seen_order.insert((at, seen));
+                }
+                Record::Pace(machine, pace) => self.hold_pace(&machine, Some(pace)),
+                Record::Cohort(machine, cohort) => _ = self.peer(&machine).cohorts.insert(cohort),
+                Record::Note(..) => {}
+            }
+        }
+        for (serial, entry) in entries {
+            if let Some(message) = bodies.remove(&serial) {
+                self.hold(serial, Held { message, entry });
+            }
+        }
+    }
+
+    /// DUR-2: the text of an offer that a kill cut off may have gone in.
+    fn give_up_cut_off_offers(&mut self) {
+        let phases = self.messages.iter().map(|(serial, held)| (*serial, held.entry.phase));
+        let cut_off: Vec<_> =
+            phases.filter(|(_, phase)| matches!(phase, Phase::Undecided | Phase::Offered)).collect();
+        for (serial, phase) in cut_off {
+            if phase == Phase::Undecided {
+                self.file_undecided(serial, Reason::Unconfirmed);
+            }
+            self.update(serial, |entry| entry.reach(Phase::Unconfirmed, Stage::BeforeTurn));
+        }
+    }
+}
