@@ -1,0 +1,244 @@
+//! Odd nodes that break no MUST. A finding against one of them, other than its own warnings, is a false alarm.
+
+use inbox_protocol::{Node, NodeFactory, Param, Profile, Rule};
+
+use crate::{
+    flaw::Flaw,
+    habits::{First, Habits, Naming, Timing},
+    node::{Design, OnDisk},
+};
+
+const DAY: u64 = 86_400_000;
+
+/// Each SHOULD, with the name of the node that breaks it alone, and how.
+const LAPSES: &[(Rule, &str, &[Flaw])] = &[
+    (Rule::Queue3, "warns-queue-3", &[Flaw::HoldsMailAfterAbort, Flaw::HoldsMailAfterError]),
+    (Rule::Key1, "warns-key-1", &[Flaw::ComparesNoContent]),
+    (Rule::Key2, "warns-key-2", &[Flaw::RemembersRejections]),
+    (
+        Rule::Req2,
+        "warns-req-2",
+        &[Flaw::IgnoresCapacity, Flaw::MeasuresTextInCharacters, Flaw::ChecksSessionBeforeSize],
+    ),
+    (Rule::Read2, "warns-read-2", &[Flaw::ReadsNewestFirst]),
+    (Rule::Clock1, "warns-clock-1", &[Flaw::RetriesIgnoreStepBack, Flaw::ProbesIgnoreStepBack]),
+    (Rule::Off5, "warns-off-5", &[Flaw::ExpiresOfflineMailByTimer]),
+    (Rule::Idle3, "warns-idle-3", &[Flaw::SaysIdleAfterAnyTurn]),
+];
+
+/// A node that breaks no MUST.
+pub struct Lawful {
+    /// What is odd about it.
+    pub about: String,
+    /// The SHOULDs that it breaks.
+    pub warnings: Vec<Rule>,
+    design: Design,
+}
+
+impl Lawful {
+    fn new(name: &str, about: &str, habits: Habits) -> Self {
+        Self { about: about.into(), warnings: Vec::new(), design: Design::new(name, habits) }
+    }
+
+    /// Every named lawful node.
+    pub fn all() -> Vec<Self> {
+        let odd = [with_every_profile(), with_own_parameters(), with_fewer_profiles()];
+        let alone = LAPSES.iter().map(|lapse| Self::lapsing(lapse.1, std::slice::from_ref(lapse)));
+        odd.into_iter().flatten().chain([Self::lapsing("warns-all", LAPSES)]).chain(alone).collect()
+    }
+
+    /// The node `drawn-SEED`, whose habits, profiles and parameters are drawn from `seed`.
+    pub fn drawn(seed: u64) -> Self {
+        let habits = Habits::drawn(seed);
+        Self::new(&format!("drawn-{seed}"), &format!("{habits:?}"), habits)
+    }
+
+    /// One of [`all`](Self::all), or a [`drawn`](Self::drawn) one.
+    pub fn named(name: &str) -> Option<Self> {
+        match name.strip_prefix("drawn-") {
+            Some(seed) => seed.parse().ok().map(Self::drawn),
+            None => Self::all().into_iter().find(|node| node.name() == name),
+        }
+    }
+
+    fn lapsing(name: &str, lapses: &[(Rule, &str, &[Flaw])]) -> Self {
+        let warnings: Vec<_> = lapses.iter().map(|lapse| lapse.0).collect();
+        let ids: Vec<_> = warnings.iter().map(|rule| rule.as_str()).collect();
+        let flaws = lapses.iter().flat_map(|lapse| lapse.2).copied().collect();
+        let design = Design { flaws, ..Design::new(name, Habits::default()) };
+        Self { about: format!("Breaks {} and no MUST.", ids.join(", ")), warnings, design }
+    }
+
+    /// Its name.
+    pub fn name(&self) -> &str {
+        &self.design.name
+    }
+
+    /// It in process, with its disk in memory.
+    pub fn factory(&self) -> &dyn NodeFactory {
+        &self.design
+    }
+
+    /// One process of it, with its disk in `data_dir`.
+    pub fn on_disk(&self) -> Box<dyn Node> {
+        Box::new(OnDisk::new(self.design.clone()))
+    }
+}
+
+/// Every switch on.
+fn contrary() -> Habits {
+    Habits { batch: usize::MAX, first: First::Newest, ..Habits::switched(|| true) }
+}
+
+fn with_every_profile() -> Vec<Lawful> {
+    let plain = Habits::default;
+    vec![
+        Lawful::new("plain", "Single offers, on time, in order; takes no MAY and forgets nothing.", plain()),
+        Lawful::new("contrary", "Takes every MAY that `plain` does not.", contrary()),
+        Lawful::new(
+            "batcher",
+            "Offers whole lanes, retries behind the head, shares notices, and puts user turns first.",
+            Habits {
+                batch: usize::MAX,
+                retries_behind_head: true,
+                shares_notices: true,
+                first: First::UserTurns,
+                ..plain()
+            },
+        ),
+        Lawful::new(
+            "eager",
+            "Offers in pairs, and retries, probes, ends pacing and gives up at the first lawful moment.",
+            Habits {
+                batch: 2,
+                retries_on_session_input: true,
+                retries_on_success: true,
+                retries_on_step_back: true,
+                probes_early: true,
+                probes_past_open_carries: true,
+                unpaces_on_other_answers: true,
+                unpaces_when_empty: true,
+                ceiling_per_machine: true,
+                says_idle_when_unsure: true,
+                ..plain()
+            },
+        ),
+        Lawful::new(
+            "forgetful",
+            "Forgets keys and ids at the first lawful moment, and leaves out what it may.",
+            Habits {
+                forgets: true,
+                terse_inspect: true,
+                drops_settled_notify: true,
+                backdates_cut_requests: true,
+                skips_ended_door: true,
+                ..plain()
+            },
+        ),
+        Lawful::new(
+            "ticker",
+            "Works only on ticks, with no slack, and puts user turns last.",
+            Habits { timing: Timing::OnTicks, first: First::OtherMail, ..plain() }
+                .fixing(&[(Param::Slack, 0)]),
+        ),
+        Lawful::new(
+            "poller",
+            "Polls every 250 ms, and asks for ticks that it does not need.",
+            Habits { timing: Timing::Polling, spurious_timers: true, ..plain() }
+                .fixing(&[(Param::Slack, 250)]),
+        ),
+        Lawful::new(
+            "laggard",
+            "Declares the most slack there is, and uses all of it every time.",
+            Habits { timing: Timing::LastMoment, says_latest_notice: true, ..plain() }
+                .fixing(&[(Param::Slack, 10_000)]),
+        ),
+        Lawful::new(
+            "eccentric",
+            "Hostile ids, scattered calls, unknown fields, and attempts before the outputs that file them.",
+            Habits {
+                naming: Naming::Hostile,
+                chatty: true,
+                loud_notices: true,
+                attempts_before_filing: true,
+                ..plain()
+            },
+        ),
+    ]
+}
+
+fn with_own_parameters() -> Vec<Lawful> {
+    let all = |value: fn(Param) -> u64| Param::ALL.iter().map(|&p| (p, value(p))).collect::<Vec<_>>();
+    let tiny = all(|param| if param == Param::MaxTextBytes { 16 } else { 1 });
+    let huge = all(|param| match param {
+        Param::Slack => 0,
+        Param::FirstRetry => 30 * DAY,
+        Param::LastRetry => 365 * DAY,
+        Param::WakeAttempts => 70,
+        Param::LocalWakeLifetime | Param::RemoteWakeLifetime | Param::OfflineCeiling => 3_650 * DAY,
+        _ => (1 << 53) - 1,
+    });
+    vec![
+        Lawful::new(
+            "tiny",
+            "Fixes every parameter at 1, but for texts of 16 bytes.",
+            Habits { forgets: true, naming: Naming::Lookalike, ..Habits::default() }.fixing(&tiny),
+        ),
+        Lawful::new(
+            "huge",
+            "Fixes its waits at months and years, and its limits and retentions at 2^53 - 1.",
+            Habits::default().fixing(&huge),
+        ),
+        Lawful::new(
+            "inverted",
+            "Fixes a first retry above the last, and a slack above both.",
+            Habits { timing: Timing::Polling, ..contrary() }.fixing(&[
+                (Param::FirstRetry, 5_000),
+                (Param::LastRetry, 3_000),
+                (Param::Slack, 7_000),
+                (Param::LocalWakeLifetime, 20_000),
+                (Param::RemoteWakeLifetime, 10_000),
+                (Param::OfflineCeiling, 60_000),
+            ]),
+        ),
+    ]
+}
+
+fn with_fewer_profiles() -> Vec<Lawful> {
+    use Profile::*;
+    let unqueued = [Wake, Durable, Carrier, IdleNotice, UserTurn];
+    vec![
+        Lawful::new(
+            "minimal",
+            "No profile: offers to busy sessions, gives bare receipts, and keeps nothing.",
+            contrary().declaring(&[]),
+        ),
+        Lawful::new(
+            "queue-only",
+            "Only `queue`, with bare receipts and batches, a second late.",
+            Habits { timing: Timing::LastMoment, ..contrary() }
+                .fixing(&[(Param::Slack, 1_000)])
+                .declaring(&[Queue]),
+        ),
+        Lawful::new(
+            "runtime",
+            "No `wake`: says `delivered` in the reply that makes the offer.",
+            Habits { assumes_ok: true, ..Habits::default() }.declaring(&[Queue, Inbox, Auth]),
+        ),
+        Lawful::new(
+            "unordered",
+            "No `queue`: offers to busy sessions, newest first, with many attempts open.",
+            Habits { one_attempt_at_a_time: false, batch: 2, ..contrary() }.declaring(&unqueued),
+        ),
+        Lawful::new(
+            "serial",
+            "No `queue`: keeps its mail in order, with one attempt open on the whole machine.",
+            Habits { one_attempt_at_a_time: true, ..Habits::default() }.declaring(&unqueued),
+        ),
+        Lawful::new(
+            "fragile",
+            "No `durable` or `auth`: loses everything if it is killed with a call open.",
+            Habits::default().declaring(&[Queue, Inbox, Wake, Carrier, IdleNotice, UserTurn]),
+        ),
+    ]
+}

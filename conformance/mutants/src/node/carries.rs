@@ -1,0 +1,104 @@
+//! Carries, and the pacing of an offline machine.
+
+use inbox_protocol::{
+    Call, CarryOutcome, ExpiryReason, MachineId, MessageState, Output, RefusedBy, Timestamp,
+};
+
+use super::{
+    Engine,
+    disk::{Attempt, Letter, Peer, Place},
+    schedule::AT_ONCE,
+};
+use crate::flaw::Flaw;
+
+impl Engine {
+    /// When a head for another machine is to be carried; never, while it waits for an answer.
+    pub(super) fn carry_time(&self, letter: &Letter) -> Option<Timestamp> {
+        let machine = &letter.message.machine;
+        let peer = self.peer(machine);
+        if !peer.paced || self.flawed(Flaw::EachMessageProbes) {
+            return Some(letter.retry_at.unwrap_or(AT_ONCE));
+        }
+        // OFF-2
+        let blocked = self.disk.open.iter().any(|(_, attempt)| {
+            matches!(attempt, Attempt::Carry { to, probe, .. }
+                if to.machine == *machine && (*probe || !self.habits.probes_past_open_carries))
+        });
+        let last =
+            if self.habits.probes_early { peer.last_began } else { peer.last_began.max(peer.last_ended) };
+        (!blocked).then(|| last.map_or(AT_ONCE, |last| last + self.params.last_retry_ms))
+    }
+
+    pub fn carry(&mut self, place: Place) {
+        let Some(message) = self.begin_attempt(place) else { return };
+        let peer = self.disk.peers.entry(message.machine.clone()).or_default();
+        peer.last_began = Some(self.now);
+        let attempt = Attempt::Carry { to: message.to(), place, probe: peer.paced };
+        let call = self.open_call(attempt);
+        self.outputs.push(Output::Carry { call, message });
+    }
+
+    pub(super) fn carry_answered(&mut self, call: Call, outcome: CarryOutcome, by: Option<RefusedBy>) {
+        let Some(Attempt::Carry { to, place, .. }) = self.disk.close(call) else { return };
+        match outcome {
+            CarryOutcome::Filed => self.end_wake(place, MessageState::Carried, false),
+            CarryOutcome::Unreachable if self.flawed(Flaw::UnreachableIsNotCounted) => self.put_off(place),
+            CarryOutcome::Refused | CarryOutcome::Unreachable => self.fail(place), // WAKE-1
+            CarryOutcome::Offline if self.flawed(Flaw::CountsOffline) => self.fail(place),
+            CarryOutcome::Offline if self.flawed(Flaw::EachMessageProbes) => self.put_off(place),
+            CarryOutcome::Offline => {} // OFF-1
+        }
+        if outcome == CarryOutcome::Filed && self.habits.retries_on_success {
+            self.end_retry_waits(&to);
+        }
+        let mut peer = Peer { last_ended: Some(self.now), ..self.peer(&to.machine) };
+        if outcome == CarryOutcome::Offline {
+            peer.paced = true;
+            self.waited_through_offline(&to.machine, *peer.offline_since.get_or_insert(self.now));
+        } else if outcome == CarryOutcome::Filed || by == Some(RefusedBy::Machine) {
+            (peer.paced, peer.offline_since) = (false, None);
+            self.mail_for(&to.machine).for_each(|letter| letter.offline_since = None);
+        } else if self.habits.unpaces_on_other_answers {
+            peer.paced = false;
+        }
+        if self.habits.unpaces_when_empty && self.mail_for(&to.machine).next().is_none() {
+            peer.paced = false;
+        }
+        self.disk.peers.insert(to.machine, peer);
+    }
+
+    /// OFF-4 and OFF-5.
+    fn waited_through_offline(&mut self, machine: &MachineId, first_answer: Timestamp) {
+        let mut overdue = Vec::new();
+        for (&place, letter) in &mut self.disk.letters {
+            if letter.waits() && letter.message.machine == *machine {
+                let own_first = *letter.offline_since.get_or_insert(self.now);
+                let since =
+                    if self.habits.ceiling_per_machine { first_answer.min(own_first) } else { own_first };
+                if !letter.in_attempt && self.now.since(since) >= self.params.offline_ceiling_ms {
+                    overdue.push(place);
+                }
+            }
+        }
+        overdue.into_iter().for_each(|place| self.expire(place, ExpiryReason::Offline));
+    }
+
+    /// When a message has waited out the ceiling, and so has its machine.
+    pub fn ceiling_time(&self, letter: &Letter) -> Option<Timestamp> {
+        let since = letter.offline_since?.max(self.peer(&letter.message.machine).offline_since?);
+        (!letter.in_attempt).then_some(since + self.params.offline_ceiling_ms)
+    }
+
+    fn put_off(&mut self, place: Place) {
+        let retry_at = Some(self.now + self.params.last_retry_ms);
+        self.disk.letters.entry(place).and_modify(|letter| letter.retry_at = retry_at);
+    }
+
+    fn peer(&self, machine: &MachineId) -> Peer {
+        self.disk.peers.get(machine).copied().unwrap_or_default()
+    }
+
+    fn mail_for(&mut self, machine: &MachineId) -> impl Iterator<Item = &mut Letter> {
+        self.disk.waiting_mut().filter(move |letter| letter.message.machine == *machine)
+    }
+}

@@ -1,0 +1,190 @@
+//! What outlives a kill.
+
+use std::collections::BTreeMap;
+
+use inbox_protocol::{
+    Address, Call, Caller, Expiry, HeldMessage, MachineId, Message, MessageId, MessageState, Notice, Receipt,
+    SessionId, Timestamp,
+};
+use serde::{Deserialize, Serialize};
+
+use super::request::{Asked, Request};
+
+/// A message's place in the order of filing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct Place(pub u64);
+
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Disk {
+    /// The clock at the last input, by which a step back is noticed.
+    pub last_seen: Timestamp,
+    pub ids_made: u64,
+    pub places_taken: u64,
+    /// Mail that is waiting, expired or unconfirmed.
+    pub letters: BTreeMap<Place, Letter>,
+    /// Mail that is delivered, read or carried.
+    pub finished: Vec<HeldMessage>,
+    pub keys: Vec<UsedKey>,
+    /// When each message that was carried in was filed.
+    pub carried_in: BTreeMap<MessageId, Timestamp>,
+    /// When a notice for a local subscriber was filed, by its `in_reply_to`.
+    pub noticed: BTreeMap<MessageId, Timestamp>,
+    pub subscriptions: Vec<Subscription>,
+    pub peers: BTreeMap<MachineId, Peer>,
+    pub open: Vec<(Call, Attempt)>,
+}
+
+impl Disk {
+    pub fn take_place(&mut self) -> Place {
+        self.places_taken += 1;
+        Place(self.places_taken)
+    }
+
+    pub fn waiting(&self) -> impl Iterator<Item = (Place, &Letter)> {
+        self.letters.iter().filter(|(_, letter)| letter.waits()).map(|(&place, letter)| (place, letter))
+    }
+
+    pub fn waiting_mut(&mut self) -> impl Iterator<Item = &mut Letter> {
+        self.letters.values_mut().filter(|letter| letter.waits())
+    }
+
+    /// Takes an attempt off the open list, and frees its messages.
+    pub fn close(&mut self, call: Call) -> Option<Attempt> {
+        let (_, attempt) = self.open.remove(self.open.iter().position(|(open, _)| *open == call)?);
+        for place in attempt.places() {
+            self.letters.entry(*place).and_modify(|letter| letter.in_attempt = false);
+        }
+        Some(attempt)
+    }
+}
+
+/// A filed message.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Letter {
+    pub message: Message,
+    pub state: MessageState,
+    pub filed_at: Timestamp,
+    pub in_attempt: bool,
+    /// Kept back until a turn completes, as QUEUE-3 advises against.
+    pub held: bool,
+    pub failures: u64,
+    pub first_failure: Option<Timestamp>,
+    pub retry_at: Option<Timestamp>,
+    /// The first `offline` answer that it waited through.
+    pub offline_since: Option<Timestamp>,
+    pub expiry: Option<Expiry>,
+}
+
+impl Letter {
+    pub fn new(message: Message, filed_at: Timestamp) -> Self {
+        Self {
+            message,
+            state: MessageState::Waiting,
+            filed_at,
+            in_attempt: false,
+            held: false,
+            failures: 0,
+            first_failure: None,
+            retry_at: None,
+            offline_since: None,
+            expiry: None,
+        }
+    }
+
+    pub fn waits(&self) -> bool {
+        self.state == MessageState::Waiting
+    }
+
+    pub fn is_for(&self, to: &Address) -> bool {
+        self.message.machine == to.machine && self.message.session_id == to.session_id
+    }
+
+    pub fn row(&self) -> HeldMessage {
+        HeldMessage { message_id: self.message.message_id.clone(), state: self.state, expiry: self.expiry }
+    }
+}
+
+/// An idempotency key, with the request that used it.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct UsedKey {
+    pub caller: Caller,
+    pub request: Request,
+    pub receipt: Receipt,
+    pub at: Timestamp,
+    pub place: Option<Place>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Subscription {
+    pub message_id: MessageId,
+    pub caller: Option<Caller>,
+    pub subscriber: Address,
+    pub receiver: Address,
+    pub filed_at: Timestamp,
+    pub reach: Reach,
+    /// Whether the receiver has been busy since `reach` last changed.
+    pub saw_turn: bool,
+    /// What has come true, and is still to be said.
+    pub outcome: Option<Notice>,
+}
+
+/// Whether a subscription's message is part of a turn.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Reach {
+    NotYet,
+    Perhaps,
+    Surely,
+}
+
+/// What is known of another machine.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub(crate) struct Peer {
+    pub paced: bool,
+    pub last_began: Option<Timestamp>,
+    pub last_ended: Option<Timestamp>,
+    /// The first `offline` answer since it last answered itself.
+    pub offline_since: Option<Timestamp>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Attempt {
+    Offer { session: SessionId, places: Vec<Place> },
+    Undecided(Box<Undecided>),
+    Carry { to: Address, place: Place, probe: bool },
+}
+
+impl Attempt {
+    /// The filed messages in it.
+    pub fn places(&self) -> &[Place] {
+        match self {
+            Self::Offer { places, .. } => places,
+            Self::Undecided(_) => &[],
+            Self::Carry { place, .. } => std::slice::from_ref(place),
+        }
+    }
+
+    /// The session whose door it is at.
+    pub fn door(&self) -> Option<&SessionId> {
+        match self {
+            Self::Offer { session, .. } => Some(session),
+            Self::Undecided(undecided) => Some(&undecided.message.session_id),
+            Self::Carry { .. } => None,
+        }
+    }
+
+    pub fn undecided(&self) -> Option<&Undecided> {
+        match self {
+            Self::Undecided(undecided) => Some(undecided),
+            _ => None,
+        }
+    }
+}
+
+/// A request whose own offer is open.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Undecided {
+    pub asked: Asked,
+    pub message: Message,
+    /// Where and when it would have been filed on arrival.
+    pub arrival: (Place, Timestamp),
+}

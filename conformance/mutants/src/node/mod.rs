@@ -1,0 +1,116 @@
+//! A second implementation of the contract, written from the docs alone and sharing no decision with
+//! the reference or the oracle. It scans its mail where they keep indexes: it is meant to be read.
+
+mod arrivals;
+mod carries;
+pub(crate) mod disk;
+mod install;
+mod intake;
+mod keys;
+mod mailbox;
+mod notices;
+mod offers;
+pub(crate) mod request;
+mod retries;
+mod schedule;
+mod sessions;
+mod start;
+mod style;
+
+use std::{collections::BTreeMap, mem};
+
+use inbox_protocol::{
+    Address, Input, InputKind, MachineId, MessageId, Output, Params, Reply, Session, SessionId, Timestamp,
+};
+
+pub(crate) use self::install::OnDisk;
+use self::{disk::Disk, request::Asked, schedule::Timer};
+use crate::{flaw::Flaw, habits::Habits};
+
+/// Everything that tells one such node from another.
+#[derive(Clone)]
+pub(crate) struct Design {
+    pub name: String,
+    pub habits: Habits,
+    pub flaws: Vec<Flaw>,
+    pub meddling: Option<Meddling>,
+}
+
+impl Design {
+    pub fn new(name: impl Into<String>, habits: Habits) -> Self {
+        Self { name: name.into(), habits, flaws: Vec::new(), meddling: None }
+    }
+}
+
+/// A fault that changes the node's state from outside, and so needs no site in its code.
+#[derive(Clone, Copy)]
+pub(crate) enum Meddling {
+    /// Before a process recovers from what it finds on its disk.
+    AtStart(fn(&mut Engine)),
+    /// Before an input is taken in.
+    Before(fn(&mut Engine, &InputKind)),
+    /// After an input is taken in, and before the work that is then due.
+    After(fn(&mut Engine, &InputKind)),
+}
+
+/// One process.
+pub(crate) struct Engine {
+    pub habits: Habits,
+    flaws: Vec<Flaw>,
+    meddling: Option<Meddling>,
+    pub machine: MachineId,
+    pub params: Params,
+    pub now: Timestamp,
+    pub sessions: BTreeMap<SessionId, Session>,
+    pub disk: Disk,
+    /// Repeats of undecided requests, in the order of arrival.
+    pub repeats: Vec<Asked>,
+    pub outputs: Vec<Output>,
+    /// The index of the last output of this reply that files a queued message, and that message.
+    last_filing: Option<(usize, MessageId)>,
+    calls_made: u64,
+    timer: Timer,
+}
+
+impl Engine {
+    fn handle(&mut self, input: &Input) -> Reply {
+        self.now = input.now_ms;
+        if let InputKind::Inspect { call } = input.kind {
+            return Reply { outputs: vec![self.inspect(call)], next_tick_ms: self.timer.asked };
+        }
+        self.follow_clock();
+        self.forget();
+        if let Some(Meddling::Before(meddle)) = self.meddling {
+            meddle(self, &input.kind);
+        }
+        self.take_in(&input.kind);
+        if let Some(Meddling::After(meddle)) = self.meddling {
+            meddle(self, &input.kind);
+        }
+        self.work(input.kind == InputKind::Tick);
+        self.apply_style();
+        Reply { outputs: mem::take(&mut self.outputs), next_tick_ms: self.timer.asked }
+    }
+
+    fn take_in(&mut self, input: &InputKind) {
+        match input {
+            InputKind::Init(_) => self.recover(),
+            InputKind::Session(session) => self.session_changed(session),
+            InputKind::Inject { call, caller, request } => self.inject(*call, caller, request),
+            InputKind::OfferResult { call, outcome } => self.offer_answered(*call, *outcome),
+            InputKind::CarryResult { call, outcome, by } => self.carry_answered(*call, *outcome, *by),
+            InputKind::File { call, message } => self.carried_in(*call, message),
+            InputKind::Read { call, session_id } => self.read(*call, session_id),
+            InputKind::ToolCall { .. } | InputKind::Inspect { .. } | InputKind::Tick => {}
+        }
+    }
+
+    fn flawed(&self, flaw: Flaw) -> bool {
+        self.flaws.contains(&flaw)
+    }
+
+    /// The address of a session on this machine.
+    pub fn local(&self, session_id: &SessionId) -> Address {
+        Address { machine: self.machine.clone(), session_id: session_id.clone() }
+    }
+}

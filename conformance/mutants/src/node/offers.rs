@@ -1,0 +1,86 @@
+//! Offers of waiting mail, and the door's answers.
+
+use inbox_protocol::{
+    Call, Kind, Message, MessageState, OfferOutcome, Output, Profile, SessionId, SessionState,
+};
+
+use super::{
+    Engine,
+    disk::{Attempt, Letter, Place},
+};
+use crate::flaw::Flaw;
+
+impl Engine {
+    /// QUEUE-1 and TURN-1.
+    pub(super) fn can_offer(&self, letter: &Letter) -> bool {
+        let id = &letter.message.session_id;
+        let ignores_turns = !self.habits.has(Profile::Queue) && self.habits.offers_to_busy;
+        (!self.is(id, SessionState::Busy) || ignores_turns)
+            && (!self.has_open_offer(id) || !self.keeps_lanes() || self.flawed(Flaw::OverlapsOffers))
+            && !(self.is(id, SessionState::Ended) && self.flawed(Flaw::ParksMailForEndedSessions))
+            && !self.draft_blocks(id, letter.message.kind)
+            && !letter.held
+    }
+
+    pub fn offer_waiting(&mut self, head: Place) {
+        let places = self.batch(head);
+        let messages: Vec<_> = places.iter().filter_map(|&place| self.begin_attempt(place)).collect();
+        if let Some(session) = messages.first().map(|message| message.session_id.clone()) {
+            self.offer(session.clone(), messages, Attempt::Offer { session, places });
+        }
+    }
+
+    /// QUEUE-2 and TURN-2: the head, and as much of its lane as goes with it.
+    fn batch(&self, head: Place) -> Vec<Place> {
+        let Some(first) = self.disk.letters.get(&head) else { return Vec::new() };
+        let alone = first.message.kind == Kind::UserTurn && !self.flawed(Flaw::BatchesUserTurns);
+        let lane = self.lane(first);
+        let others =
+            self.disk.waiting().filter(|&(place, letter)| place != head && self.lane(letter) == lane);
+        let is_due = |letter: &Letter| !letter.in_attempt && letter.retry_at.is_none_or(|at| at <= self.now);
+        let followers: Vec<_> = if self.keeps_lanes() {
+            let others = others.skip(usize::from(self.flawed(Flaw::BatchesWithAGap)));
+            others.take_while(|(_, letter)| self.habits.retries_behind_head || is_due(letter)).collect()
+        } else {
+            others.filter(|(_, letter)| is_due(letter)).collect()
+        };
+        let size = if alone { 1 } else { self.habits.batch };
+        [head].into_iter().chain(followers.into_iter().map(|(place, _)| place)).take(size).collect()
+    }
+
+    pub(super) fn offer(&mut self, session_id: SessionId, messages: Vec<Message>, attempt: Attempt) {
+        let call = self.open_call(attempt);
+        self.outputs.push(Output::Offer { call, session_id, messages });
+        if self.habits.assumes_ok && !self.habits.has(Profile::Wake) {
+            self.offer_answered(call, OfferOutcome::Ok);
+        }
+    }
+
+    pub fn offer_answered(&mut self, call: Call, outcome: OfferOutcome) {
+        let Some(attempt) = self.disk.close(call) else { return };
+        let Some(id) = attempt.door().cloned() else { return };
+        match outcome {
+            OfferOutcome::Ok | OfferOutcome::Busy | OfferOutcome::Unknown => self.take_for_busy(&id),
+            OfferOutcome::Draft => drop(self.sessions.entry(id.clone()).and_modify(|s| s.draft = true)),
+            OfferOutcome::Failed => {}
+        }
+        for (index, &place) in attempt.places().iter().enumerate() {
+            match outcome {
+                OfferOutcome::Ok if index > 0 && self.flawed(Flaw::DeliversOnlyHeadOfBatch) => {}
+                OfferOutcome::Failed if index > 0 && self.flawed(Flaw::CountsOnlyHeadOfBatch) => {}
+                OfferOutcome::Busy if self.flawed(Flaw::CountsBusy) => self.fail(place),
+                OfferOutcome::Draft if self.flawed(Flaw::CountsDraft) => self.fail(place),
+                OfferOutcome::Ok => self.end_wake(place, MessageState::Delivered, true),
+                OfferOutcome::Unknown => self.end_wake(place, MessageState::Unconfirmed, true), // DUR-2
+                OfferOutcome::Failed => self.fail(place),                                       // WAKE-1
+                OfferOutcome::Busy | OfferOutcome::Draft => {}
+            }
+        }
+        if outcome == OfferOutcome::Ok && self.habits.retries_on_success {
+            self.end_retry_waits(&self.local(&id));
+        }
+        if let Attempt::Undecided(undecided) = attempt {
+            self.follow_door(*undecided, outcome);
+        }
+    }
+}

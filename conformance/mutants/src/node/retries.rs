@@ -1,0 +1,76 @@
+//! Counted failures, retry waits, expiry, and a clock that steps back.
+
+use inbox_protocol::{Address, Expiry, ExpiryReason, Message, MessageState, Millis, Output};
+
+use super::{Engine, disk::Place};
+use crate::flaw::Flaw;
+
+impl Engine {
+    /// An attempt uses up the retry wait, however it is answered.
+    pub(super) fn begin_attempt(&mut self, place: Place) -> Option<Message> {
+        let letter = self.disk.letters.get_mut(&place)?;
+        letter.in_attempt = true;
+        letter.retry_at = None;
+        Some(letter.message.clone())
+    }
+
+    /// WAKE-2 and WAKE-3: a counted failure.
+    pub fn fail(&mut self, place: Place) {
+        let Some(letter) = self.disk.letters.get(&place) else { return };
+        let (failures, first) = (letter.failures + 1, letter.first_failure.unwrap_or(self.now));
+        let local = letter.message.machine == self.machine;
+        let lifetime =
+            if local { self.params.local_wake_lifetime_ms } else { self.params.remote_wake_lifetime_ms };
+        let since = if self.flawed(Flaw::LifetimeRunsFromFiling) { letter.filed_at } else { first };
+        let (often, long) = (failures >= self.params.wake_attempts, self.now.since(since) >= lifetime);
+        let retry_at = self.now + self.wait(failures);
+        self.disk.letters.entry(place).and_modify(|letter| {
+            (letter.failures, letter.first_failure, letter.retry_at) =
+                (failures, Some(first), Some(retry_at));
+        });
+        if often && long {
+            self.expire(place, ExpiryReason::Failed);
+        }
+    }
+
+    fn wait(&self, failures: u64) -> Millis {
+        let doubled = 2u64.saturating_pow(u32::try_from(failures - 1).unwrap_or(u32::MAX));
+        let factor = if self.flawed(Flaw::BacksOffLinearly) { failures } else { doubled };
+        Millis(self.params.first_retry_ms.0.saturating_mul(factor)).min(self.params.last_retry_ms)
+    }
+
+    /// WAKE-4.
+    pub fn expire(&mut self, place: Place, reason: ExpiryReason) {
+        let Some(letter) = self.disk.letters.get_mut(&place) else { return };
+        let expiry = Expiry { at_ms: self.now, attempts: letter.failures, reason };
+        (letter.state, letter.expiry) = (MessageState::Expired, Some(expiry));
+        self.outputs.push(Output::Expired {
+            message_id: letter.message.message_id.clone(),
+            expiry,
+            detail: None,
+        });
+    }
+
+    pub fn end_retry_waits(&mut self, to: &Address) {
+        self.disk.waiting_mut().filter(|letter| letter.is_for(to)).for_each(|letter| letter.retry_at = None);
+    }
+
+    /// CLOCK-1.
+    pub(super) fn follow_clock(&mut self) {
+        let (now, at_once) = (self.now, self.habits.retries_on_step_back);
+        if now >= std::mem::replace(&mut self.disk.last_seen, now) {
+            return;
+        }
+        if !self.flawed(Flaw::RetriesIgnoreStepBack) {
+            let latest = if at_once { now } else { now + self.params.last_retry_ms };
+            self.disk.waiting_mut().for_each(|letter| letter.retry_at = letter.retry_at.min(Some(latest)));
+        }
+        if !self.flawed(Flaw::ProbesIgnoreStepBack) {
+            for peer in self.disk.peers.values_mut() {
+                let latest = Some(now).filter(|_| !(at_once && peer.paced));
+                (peer.last_began, peer.last_ended) =
+                    (peer.last_began.min(latest), peer.last_ended.min(latest));
+            }
+        }
+    }
+}
