@@ -13,6 +13,19 @@ pub struct Judgement {
     pub coverage: Coverage,
 }
 
+/// How many findings a judgement keeps for one rule. More would only repeat the fault.
+pub const FINDINGS_PER_RULE: usize = 20;
+
+impl Judgement {
+    pub(crate) fn record(&mut self, findings: impl IntoIterator<Item = Finding>) {
+        for finding in findings {
+            if self.findings.iter().filter(|kept| kept.rule == finding.rule).count() < FINDINGS_PER_RULE {
+                self.findings.push(finding);
+            }
+        }
+    }
+}
+
 /// One breach of one rule. `expected` and `seen` can quote a node, so escape them for display.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Finding {

@@ -1,0 +1,74 @@
+//! Compares what different machines said of the same message id.
+
+use std::collections::{BTreeMap, HashMap};
+
+use inbox_protocol::{MachineId, MessageId, MessageState, Rule};
+
+use crate::{
+    Finding,
+    breach::{Breach, Check, breach},
+    machine::{Life, Machine},
+    rules::compare_content,
+    state::{Origin, Tracked},
+};
+
+pub(crate) fn compare(machines: &BTreeMap<MachineId, Machine>) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    let mut made: HashMap<&MessageId, (&Machine, &Tracked)> = HashMap::new();
+    for machine in machines.values() {
+        for sent in machine.ledger.messages().map(|message| &machine.ledger[message]) {
+            if sent.origin == Origin::CarriedIn || !sent.judged {
+                continue;
+            }
+            match made.insert(&sent.message.message_id, (machine, sent)) {
+                Some((other, first)) if other.id != machine.id => {
+                    let seen = format!("machine {} gave the same id to another message", other.id);
+                    let breach =
+                        Breach::new(machine.rule_for_ids(), "an id that is unique across machines", seen);
+                    findings.push(finding(breach, machine, sent, first));
+                }
+                _ => {}
+            }
+        }
+    }
+    if !findings.is_empty() {
+        return findings;
+    }
+    for sender in machines.values() {
+        for sent in sender.ledger.messages().map(|message| &sender.ledger[message]) {
+            let receiver =
+                machines.get(&sent.message.machine).filter(|r| r.id != sender.id && r.life != Life::Broken);
+            if let Some(receiver) = receiver.filter(|_| sent.judged)
+                && let Err(breach) = check_arrival(sent, receiver)
+                && receiver.is_bound_by(breach.rule)
+            {
+                let arrived = receiver.ledger.find(&sent.message.message_id).map(|m| &receiver.ledger[m]);
+                findings.push(finding(breach, receiver, arrived.unwrap_or(sent), sent));
+            }
+        }
+    }
+    findings
+}
+
+/// In a recording, the hub and the transport are under test too.
+fn check_arrival(sent: &Tracked, receiver: &Machine) -> Check {
+    match receiver.ledger.find(&sent.message.message_id).map(|message| &receiver.ledger[message]) {
+        Some(arrived) if arrived.judged && sent.origin != Origin::Notice => {
+            compare_content(&sent.message, &arrived.message, false)
+        }
+        None if sent.state == MessageState::Carried => breach(
+            Rule::Carry2,
+            "`filed` only for a message that the receiving machine has stored",
+            format!("the sender was answered `filed`, and the trace of {} has no such filing", receiver.id),
+        ),
+        _ => Ok(()),
+    }
+}
+
+fn finding(breach: Breach, machine: &Machine, at: &Tracked, other: &Tracked) -> Finding {
+    let Breach { rule, expected, seen } = breach;
+    let history = vec![other.trail.first.clone()];
+    let message_id = Some(at.message.message_id.clone());
+    let at = if std::ptr::eq(at, other) { at.trail.last() } else { &at.trail.first };
+    Finding { rule, machine: machine.id.clone(), message_id, expected, seen, at: at.clone(), history }
+}

@@ -1,0 +1,103 @@
+//! The mail on one machine for one session, here or elsewhere.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use inbox_protocol::{Address, Caller, Timestamp};
+
+use super::{KnownSession, MessageRef, Stamp};
+use crate::Evidence;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum LaneKey {
+    UserTurns,
+    LocalMail,
+    Remote(Caller),
+    /// Notices for a session elsewhere, until a carry shows their caller.
+    Unplaced,
+}
+
+#[derive(Default)]
+pub(crate) struct Lane {
+    /// In the order filed.
+    pub waiting: BTreeSet<MessageRef>,
+    pub retries: BTreeSet<(Timestamp, MessageRef)>,
+    pub youngest_attempted: Option<MessageRef>,
+    /// An aborted turn left mail here, so until a turn completes only QUEUE-3 asks for it.
+    pub may_be_held: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Fullness {
+    Room,
+    Unclear,
+    Full,
+}
+
+pub(crate) struct Mailbox {
+    pub address: Address,
+    pub local: bool,
+    /// None for a session that is elsewhere, or unknown.
+    pub session: Option<KnownSession>,
+    pub lanes: BTreeMap<LaneKey, Lane>,
+    /// Waiting, expired and unconfirmed messages.
+    pub unread: BTreeSet<MessageRef>,
+    pub open_offers: u32,
+    pub last_success: Stamp,
+    pub any_reached: bool,
+    /// Waiting messages that the node may not hold.
+    pub possible: usize,
+    /// Expired messages that the node may still count as waiting.
+    pub unreported: usize,
+    /// A breach has left the count of its mail unknown.
+    pub doubtful: bool,
+    /// The last event that changed what can be offered.
+    pub last_change: Option<Evidence>,
+}
+
+impl Mailbox {
+    pub fn new(address: Address, local: bool) -> Self {
+        Self {
+            address,
+            local,
+            session: None,
+            lanes: BTreeMap::new(),
+            unread: BTreeSet::new(),
+            open_offers: 0,
+            last_success: Stamp::default(),
+            any_reached: false,
+            possible: 0,
+            unreported: 0,
+            doubtful: false,
+            last_change: None,
+        }
+    }
+
+    pub fn waiting(&self) -> usize {
+        self.lanes.values().map(|lane| lane.waiting.len()).sum()
+    }
+
+    pub fn head(&self, key: &LaneKey) -> Option<MessageRef> {
+        self.lanes.get(key)?.waiting.first().copied()
+    }
+
+    pub fn fullness(&self, capacity: u64) -> Fullness {
+        let waiting = self.waiting();
+        if self.doubtful {
+            Fullness::Unclear
+        } else if (waiting - self.possible) as u64 >= capacity {
+            Fullness::Full
+        } else if (waiting + self.unreported) as u64 >= capacity {
+            Fullness::Unclear
+        } else {
+            Fullness::Room
+        }
+    }
+
+    pub fn has_draft(&self) -> bool {
+        self.session.as_ref().is_some_and(|session| session.told.draft)
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.session.as_ref().is_some_and(|session| session.is(inbox_protocol::SessionState::Busy))
+    }
+}

@@ -1,0 +1,50 @@
+//! Another machine, as the sender knows it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use inbox_protocol::{Call, Timestamp};
+
+use super::{MailboxRef, MessageRef, Moment, Stamp};
+use crate::Evidence;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Pacing {
+    #[default]
+    Off,
+    On,
+    /// The node was free to end it, and has not shown whether it did.
+    Either,
+}
+
+#[derive(Default)]
+pub(crate) struct Peer {
+    pub mailboxes: Vec<MailboxRef>,
+    pub waiting: BTreeSet<MessageRef>,
+    pub pacing: Pacing,
+    pub pacing_ended: Stamp,
+    pub open_carries: u32,
+    /// The open carry that began under pacing.
+    pub probe: Option<Call>,
+    pub last_began: Moment,
+    pub last_ended: Moment,
+    /// The `offline` answers since the machine last answered itself.
+    pub outage: Option<Outage>,
+    pub last_offline: Stamp,
+    /// OFF-2 is about the machine and not one message, so it is reported once for each.
+    pub pacing_reported: bool,
+    pub last_answer: Option<Evidence>,
+}
+
+pub(crate) struct Outage {
+    pub first: Timestamp,
+    pub last: Timestamp,
+    /// The messages from the key to the value waited through their first `offline` answer at that time.
+    pub cohorts: BTreeMap<(Timestamp, MessageRef), MessageRef>,
+    pub youngest_counted: Option<MessageRef>,
+}
+
+impl Outage {
+    pub fn new(first: Timestamp) -> Self {
+        Self { first, last: first, cohorts: BTreeMap::new(), youngest_counted: None }
+    }
+}
