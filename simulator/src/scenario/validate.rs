@@ -1,0 +1,303 @@
+//! Checks that a scenario's names refer to something, and that it lists the profiles that it uses.
+
+use std::{
+    collections::{BTreeSet, HashMap},
+    iter::successors,
+};
+
+use inbox_protocol::{
+    Address, DeliveryEffective, DeliveryRequested, IdempotencyStatus, Importance, MachineId, Param, Params,
+    Profile, Reason,
+};
+
+use super::{
+    Expect, Expr, HUB, Label, Scenario, Send, SessionRef, Step, Subject,
+    expr::Term,
+    parse::{self, short_name},
+};
+
+const MAX_MACHINES: usize = 64;
+const MAX_STEPS: usize = 1_000_000;
+
+/// Why a scenario that parsed cannot run.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{problem}")]
+pub struct Invalid {
+    /// The step at fault, counted from 0.
+    pub step: Option<usize>,
+    /// The top-level key under which the fault is.
+    pub key: &'static str,
+    /// The word at fault, if one is.
+    pub word: Option<String>,
+    /// What could stand in that word's place.
+    pub candidates: Vec<String>,
+    /// What is wrong.
+    pub problem: String,
+}
+
+type Checked = Result<(), Invalid>;
+
+fn require(holds: bool, problem: &str) -> Checked {
+    if holds { Ok(()) } else { Err(invalid(problem)) }
+}
+
+fn invalid(problem: impl ToString) -> Invalid {
+    Invalid { step: None, key: "steps", word: None, candidates: Vec::new(), problem: problem.to_string() }
+}
+
+fn unknown(what: &str, word: &str, candidates: impl IntoIterator<Item = impl ToString>) -> Invalid {
+    let candidates: BTreeSet<_> = candidates.into_iter().map(|name| name.to_string()).collect();
+    Invalid {
+        word: Some(word.into()),
+        candidates: candidates.into_iter().collect(),
+        ..invalid(format!("unknown {what} `{word}`"))
+    }
+}
+
+fn under(key: &'static str, checked: Checked) -> Checked {
+    checked.map_err(|invalid| Invalid { key, ..invalid })
+}
+
+impl Scenario {
+    /// Finds the first name that refers to nothing, profile that is used but not listed, or step whose
+    /// keys do not go together.
+    pub fn validate(&self) -> Result<(), Invalid> {
+        under("id", require(!self.id.trim().is_empty(), "`id` is empty"))?;
+        require(self.steps.len() <= MAX_STEPS, &format!("a scenario has at most {MAX_STEPS} steps"))?;
+        let mut names = Names::new(self)?;
+        under("machines", names.machines())?;
+        under("params", self.params.values().try_for_each(|value| names.constant(value)))?;
+        under("params", self.proposed_params().validate().map_err(invalid))?;
+        let mut sides = self.only_if.iter().flat_map(|comparison| [&comparison.left, &comparison.right]);
+        under("only_if", sides.try_for_each(|side| names.constant(side)))?;
+        for (machine, offset) in &self.clocks {
+            under("clocks", names.machine(machine).and_then(|()| names.constant(offset)))?;
+        }
+        self.steps.iter().enumerate().try_for_each(|(index, step)| {
+            names.step(step).map_err(|invalid| Invalid { step: Some(index), ..invalid })
+        })
+    }
+}
+
+/// The names that exist at some point of a scenario.
+pub(super) struct Names<'a> {
+    scenario: &'a Scenario,
+    first: &'a MachineId,
+    sessions: BTreeSet<Address>,
+    /// Each message's label, with its request if a `send` made it.
+    labels: HashMap<Label, Option<Send>>,
+    marks: BTreeSet<Label>,
+    /// The profiles that the checked parts rely on.
+    pub(super) used: BTreeSet<Profile>,
+}
+
+impl<'a> Names<'a> {
+    pub(super) fn new(scenario: &'a Scenario) -> Result<Self, Invalid> {
+        let first = scenario.machines.keys().next();
+        let first = first.ok_or_else(|| Invalid { key: "machines", ..invalid("there is no machine") })?;
+        let sessions = scenario.machines.iter().flat_map(|(machine, sessions)| {
+            sessions.keys().map(|id| Address { machine: machine.clone(), session_id: id.clone() })
+        });
+        let (labels, marks, used) = Default::default();
+        Ok(Self { scenario, first, sessions: sessions.collect(), labels, marks, used })
+    }
+
+    pub(super) fn machines(&mut self) -> Checked {
+        let machines = &self.scenario.machines;
+        require(machines.len() <= MAX_MACHINES, &format!("a scenario has at most {MAX_MACHINES} machines"))?;
+        require(!machines.contains_key(HUB), "no machine can be named `hub`")?;
+        let is_named = |at: &Address| !at.session_id.is_empty();
+        require(!machines.contains_key("") && self.sessions.iter().all(is_named), "a name is empty")?;
+        self.profiles((machines.len() > 1).then_some(Profile::Carrier))?;
+        self.profiles(machines.values().flat_map(|sessions| sessions.values()).flat_map(|s| s.needs()))
+    }
+
+    /// Checks a step, and takes note of the names that it brings in.
+    pub(super) fn step(&mut self, step: &Step) -> Checked {
+        self.profiles(step.needs())?;
+        match step {
+            Step::Send(send) => self.send(send),
+            Step::Read(at) | Step::Busy(at) | Step::Idle(at) | Step::End(at) => self.session(at),
+            Step::ToolCall(at) | Step::Turns(at) => self.session(at),
+            Step::Inspect(on) | Step::Tick(on) | Step::Release(on) => self.machine(on),
+            Step::Partition(on) | Step::Repair(on) => self.machine(on),
+            Step::Kill(on) | Step::Start(on) | Step::Restart(on) => self.machine(on),
+            Step::PowerOff(host) | Step::PowerOn(host) => self.host(host),
+            Step::Session(change) => {
+                self.machine(&change.name.machine)?;
+                self.sessions.insert(change.name.on(self.first));
+                Ok(())
+            }
+            Step::Door(door) => self.session(&door.session).and(self.exprs([&door.times, &door.turn])),
+            Step::Answer(answer) => self.session(&answer.session),
+            Step::Hub(hub) => self.machine(&hub.to).and(self.exprs([&hub.times])),
+            Step::Replay(replay) => {
+                require(replay.message.is_some() != replay.to.is_some(), "`replay` takes `message` or `to`")?;
+                self.labels(&replay.message).and(self.machine(&replay.to))
+            }
+            Step::File(file) => {
+                self.machine(&file.to.machine)?;
+                self.labels(&file.in_reply_to).and(self.exprs([&file.text_bytes]))?;
+                self.define(&file.label, None)
+            }
+            Step::Network(network) => {
+                require(network.loss.max(network.duplicate) <= 100, "a percentage is at most 100")?;
+                self.exprs([&network.latency, &network.jitter, &network.timeout])
+            }
+            Step::Cut(cut) => {
+                self.host(&cut.from).and(self.host(&cut.to))?;
+                require((cut.from.as_str() == HUB) != (cut.to.as_str() == HUB), "one end of a link is `hub`")
+            }
+            Step::Crash(crash) => self.machine(&crash.machine),
+            Step::StepClock(step) => self.machine(&step.machine).and(self.expr(&step.by)),
+            Step::Advance(advance) => {
+                require(advance.by.is_some() != advance.to.is_some(), "`advance` takes `by` or `to`")?;
+                self.exprs([&advance.by, &advance.to])
+            }
+            Step::Mark(mark) => self.mark(mark),
+            Step::Rush | Step::Heal | Step::Drain => Ok(()),
+            Step::Await(awaited) => {
+                self.labels([awaited.event().map_err(invalid)?.1])?;
+                self.exprs([&awaited.nth, &awaited.within])?;
+                self.define(&awaited.label, None)?;
+                awaited.mark.iter().try_for_each(|mark| self.mark(mark))
+            }
+            Step::Expect(expect) => self.expect(expect),
+        }
+    }
+
+    fn send(&mut self, send: &Send) -> Checked {
+        let mut send = send.clone();
+        if let Some(like) = send.like.take() {
+            self.labels([&like])?;
+            let earlier = self.labels[&like].as_ref().ok_or_else(|| invalid("`like` must name a `send`"))?;
+            send = send.over(earlier);
+        }
+        self.machine(&send.via)?;
+        require(send.to.is_some() || send.raw.is_some(), "`send` needs `to`")?;
+        require(send.fill.as_deref() != Some(""), "`fill` is empty")?;
+        if let Some(Importance::Other(word)) = &send.importance {
+            return Err(unknown("importance", word, ["low", "normal", "high"]));
+        }
+        self.exprs([&send.text_bytes, &send.key_bytes, &send.count])?;
+        self.profiles(send.needs(send.via.as_ref().unwrap_or(self.first)))?;
+        self.define(&send.label.clone(), Some(send))
+    }
+
+    fn expect(&self, expect: &Expect) -> Checked {
+        match expect.subject().map_err(invalid)? {
+            Subject::Receipt(label) => {
+                self.labels([label]).and(self.labels(&expect.same_as)).and(self.labels(&expect.other_than))?;
+                receipt_words(expect)
+            }
+            Subject::Message(label, _) => self.labels([label]).and(self.machine(&expect.on)),
+            Subject::Session(at, reached) => self.session(at).and(self.labels(reached)),
+            Subject::That(comparison) => self.expr(&comparison.left).and(self.expr(&comparison.right)),
+        }
+    }
+
+    fn profiles(&mut self, needed: impl IntoIterator<Item = Profile>) -> Checked {
+        for profile in needed {
+            let mut listed = self.scenario.needs.iter().flat_map(|&p| successors(Some(p), |p| p.needs()));
+            if !listed.any(|listed| listed == profile) {
+                return Err(invalid(format!("this uses the profile `{profile}`: add it to `needs`")));
+            }
+            self.used.insert(profile);
+        }
+        Ok(())
+    }
+
+    fn machine<'m>(&self, machine: impl Into<Option<&'m MachineId>>) -> Checked {
+        match machine.into() {
+            Some(name) if !self.scenario.machines.contains_key(name) => {
+                Err(unknown("machine", name, self.scenario.machines.keys()))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn host(&self, host: &MachineId) -> Checked {
+        self.machine(Some(host).filter(|host| host.as_str() != HUB))
+    }
+
+    fn session(&self, session: &SessionRef) -> Checked {
+        self.machine(&session.machine)?;
+        let at = session.on(self.first);
+        if self.sessions.contains(&at) {
+            return Ok(());
+        }
+        let known = self.sessions.iter().map(|known| SessionRef {
+            machine: Some(known.machine.clone()).filter(|on| session.machine.is_some() || on != self.first),
+            session: known.session_id.clone(),
+        });
+        Err(unknown("session", &session.to_string(), known))
+    }
+
+    fn labels<'l>(&self, labels: impl IntoIterator<Item = &'l Label>) -> Checked {
+        let missing = labels.into_iter().find(|label| !self.labels.contains_key(label));
+        missing.map_or(Ok(()), |label| Err(unknown("label", label.as_str(), self.labels.keys())))
+    }
+
+    fn define(&mut self, label: &Option<Label>, send: Option<Send>) -> Checked {
+        let Some(label) = label else { return Ok(()) };
+        self.mark(label)?;
+        self.labels.insert(label.clone(), send);
+        Ok(())
+    }
+
+    /// A mark can be set again, but a label stays with its message.
+    fn mark(&mut self, name: &Label) -> Checked {
+        let problem = if self.labels.contains_key(name) {
+            "is already the label of a message"
+        } else if parse::expression(name.as_str()) != Ok(Term::Mark(name.clone())) {
+            "cannot be a name: use letters, digits and `_`, no digit first, and not `now` or a parameter"
+        } else {
+            self.marks.insert(name.clone());
+            return Ok(());
+        };
+        Err(Invalid { word: Some(name.to_string()), ..invalid(format!("`{name}` {problem}")) })
+    }
+
+    fn exprs<const N: usize>(&self, exprs: [&Option<Expr>; N]) -> Checked {
+        exprs.into_iter().flatten().try_for_each(|expr| self.expr(expr))
+    }
+
+    fn expr(&self, expr: &Expr) -> Checked {
+        expr.terms().into_iter().try_for_each(|term| match term {
+            Term::Param(machine, _) | Term::Wait(machine, _) => self.machine(machine),
+            Term::Timer(machine) => self.machine(machine),
+            Term::Tally(_, label) => self.labels([label]),
+            Term::Mark(mark) if !self.marks.contains(mark) => {
+                let params = Param::ALL.iter().map(|&param| short_name(param));
+                Err(unknown("mark or parameter", mark.as_str(), params.chain(self.marks.iter().map(Label::as_str))))
+            }
+            _ => Ok(()),
+        })
+    }
+
+    fn constant(&self, expr: &Expr) -> Checked {
+        self.expr(expr)?;
+        require(expr.value(&Params::default()).is_some(), &format!("`{expr}` has no value before the run"))
+    }
+}
+
+/// The wire types keep any word, so that the oracle can quote it. In a scenario it is a slip.
+fn receipt_words(expect: &Expect) -> Checked {
+    const REASONS: &str = "delivered unconfirmed queued downgraded_busy downgraded_remote \
+        downgraded_unavailable busy remote unavailable invalid_request too_large unknown_session \
+        unauthorized idempotency_conflict queue_full storage_error";
+    let (what, word, known) = match expect {
+        Expect { reason: Some(Reason::Other(word)), .. } => ("reason", word, REASONS),
+        Expect { delivery_requested: Some(DeliveryRequested::Other(word)), .. } => {
+            ("mode", word, "after_turn now immediate unknown")
+        }
+        Expect { delivery_effective: Some(DeliveryEffective::Other(word)), .. } => {
+            ("mode", word, "immediate after_turn none")
+        }
+        Expect { idempotency_status: Some(IdempotencyStatus::Other(word)), .. } => {
+            ("status", word, "none new skipped_duplicate conflict")
+        }
+        _ => return Ok(()),
+    };
+    Err(unknown(what, word, known.split(' ')))
+}
