@@ -1,3 +1,50 @@
-//! Development tasks.
+//! Development tasks: `cargo xtask --help`.
+//!
+//! A task that needs the product starts it through cargo, so that this crate builds in seconds.
 
-fn main() {}
+mod cargo;
+
+use std::{error::Error, ffi::OsString, process::ExitCode};
+
+use cargo::Build;
+use clap::Parser;
+
+/// A task's exit status, or why it could not run.
+type Outcome = Result<ExitCode, Box<dyn Error>>;
+
+/// Development tasks.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Run `inbox-conformance simulate`, optimised
+    #[command(disable_help_flag = true)]
+    Simulate {
+        /// Any flags of `simulate`
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        args: Vec<OsString>,
+    },
+    /// Write the JSON Schemas in schemas/ from the types
+    Codegen,
+}
+
+fn main() -> ExitCode {
+    let outcome = match Task::parse() {
+        Task::Simulate { .. } => simulate(),
+        Task::Codegen => codegen(),
+    };
+    outcome.unwrap_or_else(|error| {
+        eprintln!("error: {error}");
+        ExitCode::from(2)
+    })
+}
+
+fn simulate() -> Outcome {
+    // As they were given, since clap would drop a `--` at their start.
+    let args = std::env::args_os().skip(1);
+    cargo::finish(cargo::run(Build::Release, "inbox-conformance", "inbox-conformance").args(args))
+}
+
+fn codegen() -> Outcome {
+    let mut tool = cargo::run(Build::Dev, "inbox-conformance", "inbox-conformance");
+    cargo::finish(tool.arg("schemas").arg(cargo::root().join("schemas")))
+}
