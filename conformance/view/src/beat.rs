@@ -20,6 +20,13 @@ pub(crate) enum Lane {
     World,
 }
 
+impl Lane {
+    /// Where a link is shown: at its machine, not at the hub.
+    pub fn of_link(from: &Host, to: &Host) -> Self {
+        Self::from(from).min(to.into())
+    }
+}
+
 impl From<&Host> for Lane {
     fn from(host: &Host) -> Self {
         match host {
@@ -53,6 +60,8 @@ pub(crate) struct Beat {
     /// Beats are told in the order in which they began.
     pub order: u64,
     pub at: Millis,
+    /// The places in the trace of its first event and its last.
+    pub events: [usize; 2],
     pub machine: Option<MachineId>,
     pub shape: Shape,
     pub text: String,

@@ -30,6 +30,7 @@ impl Fold {
             Entry::Vacant(slot) => _ = slot.insert(beat),
             Entry::Occupied(group) => {
                 let group = group.into_mut();
+                group.events[1] = beat.events[1];
                 group.repeats.iter_mut().for_each(|repeats| repeats.add(beat.at));
             }
         }
@@ -63,6 +64,10 @@ impl Repeats {
 
     pub fn count(&self) -> u64 {
         self.count
+    }
+
+    pub fn last(&self) -> Millis {
+        self.last
     }
 
     fn add(&mut self, at: Millis) {

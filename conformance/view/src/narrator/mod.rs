@@ -35,6 +35,8 @@ pub(crate) struct Narrator {
     requests: Vec<Request>,
     started: HashSet<MachineId>,
     now: Millis,
+    /// How many events came before the current one.
+    index: usize,
     beats: u64,
 }
 
@@ -48,6 +50,7 @@ impl Narrator {
             requests: Vec::new(),
             started: HashSet::new(),
             now: Millis::ZERO,
+            index: 0,
             beats: 0,
         }
     }
@@ -73,7 +76,13 @@ impl Narrator {
             EventKind::Clock { .. } => {}
             EventKind::World(event) => self.world(event),
         }
+        self.index += 1;
         std::mem::take(&mut self.script.ready)
+    }
+
+    /// How many events it has taken.
+    pub fn events(&self) -> usize {
+        self.index
     }
 
     /// The beats that were still held back.
@@ -91,9 +100,7 @@ impl Narrator {
             WorldEvent::Note { .. } if self.detail == Detail::Stable => return,
             WorldEvent::Note { .. } => Lane::World,
             WorldEvent::PowerOff { host } | WorldEvent::PowerOn { host } => host.into(),
-            WorldEvent::Partition { from, to } | WorldEvent::Repair { from, to } => {
-                Lane::from(from).min(to.into())
-            }
+            WorldEvent::Partition { from, to } | WorldEvent::Repair { from, to } => Lane::of_link(from, to),
         };
         let beat = self.beat(None, Shape::Note(lane), phrase::world(event));
         self.script.tell(match event {
@@ -116,6 +123,7 @@ impl Narrator {
         Beat {
             order: self.beats,
             at: self.now,
+            events: [self.index; 2],
             machine: machine.cloned(),
             shape,
             text,

@@ -46,7 +46,7 @@ impl Script {
     pub fn close(&mut self, machine: &MachineId, key: (Asker, Call), now: Beat) -> Beat {
         let Some(open) = self.open.get_mut(machine).and_then(|calls| calls.remove(&key)) else { return now };
         match self.untold.remove(&open.order) {
-            Some(call) => Beat { took: now.at - call.at, ..call },
+            Some(call) => Beat { took: now.at - call.at, events: [call.events[0], now.events[1]], ..call },
             None => Beat { shape: open.late.shape, text: open.late.text, ..now },
         }
     }

@@ -1,0 +1,140 @@
+//! What a sequence diagram needs of a run: its beats, its lanes, and each lane's state at each beat.
+
+use std::{collections::BTreeSet, sync::Arc};
+
+use inbox_protocol::{Event, EventKind, Host, InputKind, MachineId, Session, SessionState, WorldEvent};
+
+use crate::{
+    beat::{Beat, Lane, Shape},
+    narrator::{Detail, Narrator},
+};
+
+/// Later beats are only counted, to bound memory. Thirty days of probes fold into one.
+const MAX_ROWS: usize = 20_000;
+
+/// Callers and sessions beyond this many lanes get none of their own.
+const MAX_LANES: usize = 16;
+
+/// A state that lasts, drawn along a lane.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Band {
+    Busy,
+    Ended,
+    /// The link from the first to the second.
+    Cut(Host, Host),
+    Killed,
+    PoweredOff,
+}
+
+pub(super) type Bands = Arc<BTreeSet<(Lane, Band)>>;
+
+#[derive(Clone, Debug)]
+pub(super) struct Row {
+    pub beat: Beat,
+    pub bands: Bands,
+}
+
+/// A run, folded and ready to draw.
+#[derive(Clone, Debug, Default)]
+pub struct Diagram {
+    pub(super) lanes: BTreeSet<Lane>,
+    pub(super) rows: Vec<Row>,
+    pub(super) rows_left_out: usize,
+}
+
+/// Makes a [`Diagram`] of a run while it goes on, in bounded memory.
+pub struct Recorder {
+    narrator: Narrator,
+    bands: Bands,
+    diagram: Diagram,
+}
+
+impl Default for Recorder {
+    fn default() -> Self {
+        Self { narrator: Narrator::new(Detail::Full), bands: Bands::default(), diagram: Diagram::default() }
+    }
+}
+
+impl Recorder {
+    /// Takes the next event. It must get the same events as the oracle, since marks go by their places.
+    pub fn observe(&mut self, event: &Event) {
+        let (index, before) = (self.narrator.events(), Arc::clone(&self.bands));
+        self.update_bands(&event.kind);
+        // An event that changes a band is of note, so it releases every beat that was held back.
+        for beat in self.narrator.observe(event) {
+            let bands = if beat.events[0] < index { &before } else { &self.bands };
+            self.diagram.push(beat, bands);
+        }
+    }
+
+    /// Ends the run.
+    pub fn finish(mut self) -> Diagram {
+        self.narrator.finish().into_iter().for_each(|beat| self.diagram.push(beat, &self.bands));
+        self.diagram
+    }
+
+    fn update_bands(&mut self, event: &EventKind) {
+        match event {
+            EventKind::Exchange { machine, input, .. } => match &input.kind {
+                InputKind::Init(init) => {
+                    self.set(Lane::Node(machine.clone()), Band::Killed, false);
+                    init.sessions.iter().for_each(|session| self.set_session(machine, session));
+                }
+                InputKind::Session(session) => self.set_session(machine, session),
+                _ => {}
+            },
+            EventKind::Kill { machine, .. } | EventKind::Broken { machine, .. } => {
+                self.set(Lane::Node(machine.clone()), Band::Killed, true);
+            }
+            EventKind::World(world @ (WorldEvent::PowerOff { host } | WorldEvent::PowerOn { host })) => {
+                self.set(host.into(), Band::PoweredOff, matches!(world, WorldEvent::PowerOff { .. }));
+            }
+            EventKind::World(world @ (WorldEvent::Partition { from, to } | WorldEvent::Repair { from, to })) => {
+                let cut = matches!(world, WorldEvent::Partition { .. });
+                self.set(Lane::of_link(from, to), Band::Cut(from.clone(), to.clone()), cut);
+            }
+            _ => {}
+        }
+    }
+
+    fn set_session(&mut self, machine: &MachineId, session: &Session) {
+        let lane = Lane::Session(machine.clone(), session.session_id.clone());
+        self.set(lane.clone(), Band::Busy, session.state == SessionState::Busy);
+        self.set(lane, Band::Ended, session.state == SessionState::Ended);
+    }
+
+    fn set(&mut self, lane: Lane, band: Band, on: bool) {
+        let entry = (lane, band);
+        if self.bands.contains(&entry) != on && self.diagram.admit(&entry.0) {
+            let bands = Arc::make_mut(&mut self.bands);
+            _ = if on { bands.insert(entry) } else { bands.remove(&entry) };
+        }
+    }
+}
+
+impl Diagram {
+    fn push(&mut self, beat: Beat, bands: &Bands) {
+        if self.rows.len() == MAX_ROWS {
+            self.rows_left_out += 1;
+            return;
+        }
+        match &beat.shape {
+            Shape::Note(lane) => _ = self.admit(lane),
+            Shape::Call { from, to } | Shape::Answer { from, to } => _ = [self.admit(from), self.admit(to)],
+        }
+        self.rows.push(Row { beat, bands: Arc::clone(bands) });
+    }
+
+    /// Gives `lane` a place if there is room, and says whether it has one.
+    fn admit(&mut self, lane: &Lane) -> bool {
+        let room = match lane {
+            Lane::World => 0,
+            Lane::Caller(_) | Lane::Session(..) => MAX_LANES,
+            Lane::Node(_) | Lane::Hub => 2 * MAX_LANES,
+        };
+        if self.lanes.len() < room {
+            self.lanes.insert(lane.clone());
+        }
+        self.lanes.contains(lane)
+    }
+}

@@ -1,0 +1,232 @@
+//! Draws a diagram as rows of a CSS grid, in which text wraps and can be searched.
+
+use std::ops::Range;
+
+use inbox_protocol::Millis;
+use maud::{Markup, html};
+
+use super::{
+    Breach,
+    diagram::{Band, Bands, Diagram},
+    page::check_link,
+};
+use crate::{
+    beat::{Beat, Lane, Shape, Tone},
+    text::{counted, escape, word},
+};
+
+/// A longer time with nothing in it gets a row that says so.
+const QUIET: Millis = Millis(60_000);
+
+/// How many rows stay in view before a marked event, after it, and at the start of a run with none.
+const BEFORE_MARK: usize = 20;
+const AFTER_MARK: usize = 4;
+const UNMARKED: usize = 200;
+
+/// Fewer rows than this are not worth a click.
+const MIN_COLLAPSED: usize = 8;
+
+/// The most rows in a collapsed stretch. Pages with marks can have many diagrams, so they get fewer.
+const MAX_COLLAPSED_MARKED: usize = 400;
+const MAX_COLLAPSED_UNMARKED: usize = 5_000;
+
+/// A breach, at the event where it showed.
+struct Mark<'a> {
+    id: String,
+    breach: &'a Breach<'a>,
+    event: usize,
+    description: &'a str,
+    /// How many rows come before it.
+    place: usize,
+}
+
+struct Drawing<'a> {
+    diagram: &'a Diagram,
+    lanes: Vec<&'a Lane>,
+    marks: Vec<Mark<'a>>,
+}
+
+pub(super) fn mark_id(run: usize, breach: usize) -> String {
+    format!("event-{run}-{breach}")
+}
+
+/// `run` makes the ids of its marks unique on the page.
+pub(super) fn draw(diagram: &Diagram, breaches: &[Breach], run: usize) -> Markup {
+    let marks = breaches.iter().enumerate().filter_map(|(number, breach)| {
+        let &(event, description) = breach.events.last()?;
+        let place = diagram.rows.iter().rposition(|row| row.beat.events[0] <= event).map_or(0, |row| row + 1);
+        Some(Mark { id: mark_id(run, number), breach, event, description, place })
+    });
+    Drawing { diagram, lanes: left_to_right(diagram), marks: marks.collect() }.whole()
+}
+
+/// Callers, then each machine with its sessions, and the hub after the first.
+fn left_to_right(diagram: &Diagram) -> Vec<&Lane> {
+    let first = diagram.lanes.iter().find_map(|lane| if let Lane::Node(it) = lane { Some(it) } else { None });
+    let mut lanes: Vec<_> = diagram.lanes.iter().collect();
+    lanes.sort_by_key(|&lane| match lane {
+        Lane::Caller(_) | Lane::World => (None, 0),
+        Lane::Node(machine) => (Some(machine), 0),
+        Lane::Session(machine, _) => (Some(machine), 1),
+        Lane::Hub => (first, 2),
+    });
+    lanes
+}
+
+impl Drawing<'_> {
+    fn whole(&self) -> Markup {
+        html! {
+            .diagram style={ "--lanes:" (self.lanes.len().max(1)) } {
+                .row.heads { time {} .lanes { @for lane in &self.lanes { (head(lane)) } } }
+                (self.marks_at(0))
+                @for (rows, in_view) in self.stretches() {
+                    @if in_view || rows.len() < MIN_COLLAPSED { (self.rows(rows)) } @else { (self.collapsed(rows)) }
+                }
+                @if self.diagram.rows_left_out > 0 { (left_out(self.diagram.rows_left_out)) }
+            }
+        }
+    }
+
+    /// The rows, split by whether they are in view.
+    fn stretches(&self) -> Vec<(Range<usize>, bool)> {
+        let mut stretches: Vec<(Range<usize>, bool)> = Vec::new();
+        for row in 0..self.diagram.rows.len() {
+            let near = |mark: &Mark| row + BEFORE_MARK >= mark.place && row < mark.place + AFTER_MARK;
+            let in_view = if self.marks.is_empty() { row < UNMARKED } else { self.marks.iter().any(near) };
+            match stretches.last_mut() {
+                Some((rows, same)) if *same == in_view => rows.end += 1,
+                _ => stretches.push((row..row + 1, in_view)),
+            }
+        }
+        stretches
+    }
+
+    fn collapsed(&self, rows: Range<usize>) -> Markup {
+        let most = if self.marks.is_empty() { MAX_COLLAPSED_UNMARKED } else { MAX_COLLAPSED_MARKED };
+        let at = |row: usize| self.diagram.rows[row].beat.at;
+        html! {
+            details {
+                summary { (counted(rows.len() as u64, "more step")) ", from " (at(rows.start)) " to " (at(rows.end - 1)) }
+                @if rows.len() > most {
+                    (self.rows(rows.start..rows.start + most / 2))
+                    (left_out(rows.len() - most))
+                    (self.rows(rows.end - most / 2..rows.end))
+                } @else {
+                    (self.rows(rows))
+                }
+            }
+        }
+    }
+
+    fn rows(&self, rows: Range<usize>) -> Markup {
+        html! { @for row in rows { (self.quiet_before(row)) (self.row(row)) (self.marks_at(row + 1)) } }
+    }
+
+    fn quiet_before(&self, row: usize) -> Markup {
+        let rows = &self.diagram.rows;
+        let Some(previous) = row.checked_sub(1).map(|previous| &rows[previous]) else { return html! {} };
+        let ended = previous.beat.folded().map_or(previous.beat.at + previous.beat.took, |it| it.last());
+        let gap = rows[row].beat.at - ended;
+        html! {
+            @if gap >= QUIET {
+                .row.quiet { time {} .lanes { (self.bands(&previous.bands)) span.wide { (gap) " later" } } }
+            }
+        }
+    }
+
+    fn row(&self, row: usize) -> Markup {
+        let (beat, bands) = (&self.diagram.rows[row].beat, &self.diagram.rows[row].bands);
+        let offends = self.marks.iter().any(|mark| beat.events.contains(&mark.event));
+        let mut evidence = self.marks.iter().flat_map(|mark| &mark.breach.events);
+        let leads = evidence.any(|(event, _)| beat.events.contains(event));
+        let tone = match beat.tone {
+            Tone::Plain => "plain",
+            Tone::Good => "good",
+            Tone::Bad => "bad",
+            Tone::Fault => "fault",
+        };
+        html! {
+            .row.(tone).offends[offends].leads[leads] {
+                time { (beat.at) }
+                .lanes {
+                    (self.bands(bands))
+                    (self.figure(beat))
+                    @if let Some(repeats) = beat.folded() { span.wide.folded { (repeats) } }
+                }
+            }
+        }
+    }
+
+    fn figure(&self, beat: &Beat) -> Markup {
+        match &beat.shape {
+            Shape::Note(Lane::World) => html! { span.wide.aside { (beat.said()) } },
+            Shape::Note(lane) => html! { span.note style={ "--a:" (self.column(lane)) } { (beat.said()) } },
+            Shape::Call { from, to } => html! {
+                (self.arrow("call", from, to, &beat.said()))
+                @if let Some(reply) = beat.reply() { (self.arrow("reply", to, from, &reply)) }
+            },
+            Shape::Answer { from, to } => {
+                self.arrow("reply", to, from, &format!("{}: {}", beat.said(), beat.reply().unwrap_or_default()))
+            }
+        }
+    }
+
+    fn arrow(&self, kind: &str, from: &Lane, to: &Lane, label: &str) -> Markup {
+        let (from, to) = (self.column(from), self.column(to));
+        html! {
+            .arrow.(kind).leftward[to < from] style={ "--a:" (from.min(to)) ";--n:" (from.abs_diff(to) + 1) } {
+                span { (label) }
+            }
+        }
+    }
+
+    fn bands(&self, bands: &Bands) -> Markup {
+        html! {
+            @for (lane, band) in bands.iter() {
+                @let class = match band {
+                    Band::Busy => "busy",
+                    Band::Ended => "ended",
+                    Band::Cut(..) => "cut",
+                    Band::Killed | Band::PoweredOff => "down",
+                };
+                i.band.(class) style={ "--a:" (self.column(lane)) } {}
+            }
+        }
+    }
+
+    fn marks_at(&self, place: usize) -> Markup {
+        html! {
+            @for mark in self.marks.iter().filter(|mark| mark.place == place) {
+                .mark.(mark.breach.weight.parts().0) id=(mark.id) {
+                    (check_link(mark.breach.check))
+                    div {
+                        p { (escape(mark.breach.seen)) }
+                        code { (escape(mark.description)) }
+                    }
+                }
+            }
+        }
+    }
+
+    /// A session that has no lane is drawn at its machine.
+    fn column(&self, lane: &Lane) -> usize {
+        self.lanes.iter().position(|&own| own == lane).unwrap_or_else(|| match lane {
+            Lane::Session(machine, _) => self.column(&Lane::Node(machine.clone())),
+            _ => 0,
+        })
+    }
+}
+
+fn head(lane: &Lane) -> Markup {
+    let (kind, name) = match lane {
+        Lane::Caller(caller) => ("caller", word(caller).into_owned()),
+        Lane::Node(machine) => ("machine", word(machine).into_owned()),
+        Lane::Session(machine, session) => ("session", format!("{}/{}", word(machine), word(session))),
+        Lane::Hub | Lane::World => ("relay", "hub".to_owned()),
+    };
+    html! { .head.(kind) { small { (kind) } b { (escape(&name)) } } }
+}
+
+fn left_out(rows: usize) -> Markup {
+    html! { p.omitted { (counted(rows as u64, "step")) " left out. " code { "--trace" } " writes them all." } }
+}
