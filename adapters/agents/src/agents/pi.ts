@@ -1,0 +1,63 @@
+/** pi, in its RPC mode: one process for each session. */
+
+import { randomUUID } from "node:crypto";
+import { mkdtempSync, writeFileSync } from "node:fs";
+import { type Agent, type Conversation, installed, Refusal, type StartOptions } from "../agent.ts";
+import { LineProcess } from "../process.ts";
+
+interface Line {
+  type: string;
+  id?: string;
+  success?: boolean;
+  error?: string;
+  data?: { disposition?: string };
+}
+
+export const pi: Agent = {
+  name: "pi",
+  toolCall: { tool: "bash", input: { command: "true" } },
+  unwrap: ({ role, text }) => (role === "user" ? [text] : []),
+  start: async (options) => () => open(options),
+};
+
+async function open({ modelUrl, midTurn }: StartOptions): Promise<Conversation> {
+  const mark = `fake-key-${randomUUID()}`;
+  const folder = mkdtempSync(`${process.env.HOME}/pi-`);
+  // The window is wide so that a long message sets off no compaction.
+  const models = [{ id: "mock", contextWindow: 100_000_000 }];
+  const mock = { baseUrl: `${modelUrl}/v1`, api: "openai-completions", apiKey: mark, models };
+  writeFileSync(`${folder}/models.json`, JSON.stringify({ providers: { mock } }));
+
+  let running = false;
+  const rpc = new LineProcess<Line>(
+    {
+      program: installed("pi", ".bin/pi"),
+      args: ["--mode", "rpc", "--provider", "mock", "--model", "mock"],
+      env: {
+        PI_CODING_AGENT_DIR: folder,
+        PI_OFFLINE: "1",
+        PI_SKIP_VERSION_CHECK: "1",
+        PI_TELEMETRY: "0",
+      },
+    },
+    (line) => {
+      if (line.type === "agent_start" || line.data?.disposition === "started") running = true;
+      if (line.type === "agent_settled") running = false;
+    },
+  );
+  const request = async (type: string, fields = {}) => {
+    const id = randomUUID();
+    const answer = await rpc.request({ id, type, ...fields }, (line) => line.id === id);
+    if (!answer.success) throw new Refusal(answer.error);
+  };
+
+  await request("get_state");
+  return {
+    mark,
+    prompt: (message) => request("prompt", { message }),
+    send: (message) =>
+      request("prompt", { message, streamingBehavior: midTurn ? "steer" : "followUp" }),
+    abort: () => request("abort"),
+    isAtRest: async () => !running,
+  };
+}
