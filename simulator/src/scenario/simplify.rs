@@ -15,7 +15,7 @@ macro_rules! each_cleared {
             copy
         }),+]
         .into_iter()
-        .filter(|copy| copy != $value)
+        .filter(move |copy| copy != $value)
     };
 }
 
@@ -29,9 +29,9 @@ impl Scenario {
     /// Valid scenarios that are each simpler than this one in one way. Repeating that comes to an end.
     pub fn simpler(&self) -> impl Iterator<Item = Self> {
         let steps = self.steps.iter().enumerate().flat_map(move |(index, step)| {
-            step.simpler().into_iter().map(move |simpler| {
-                self.edited(|scenario| scenario.steps[index] = simpler)
-            })
+            step.simpler()
+                .into_iter()
+                .map(move |simpler| self.edited(|scenario| scenario.steps[index] = simpler))
         });
         self.simpler_setups().chain(steps).chain(self.with_fewer_needs()).filter(|s| s.validate().is_ok())
     }
@@ -109,7 +109,8 @@ impl Step {
 
 impl Send {
     fn simpler(&self) -> Vec<Self> {
-        let bare = Self { label: self.label.clone(), via: self.via.clone(), to: self.to.clone(), ..Self::default() };
+        let bare =
+            Self { label: self.label.clone(), via: self.via.clone(), to: self.to.clone(), ..Self::default() };
         let mut simpler: Vec<_> = Some(bare).filter(|bare| bare != self).into_iter().collect();
         simpler.extend(each_cleared!(self; count, delivery, strict, text, text_bytes, key, key_bytes, fill));
         simpler.extend(each_cleared!(self; caller, kind, notify, source, importance, set, omit, raw, via));

@@ -187,7 +187,9 @@ impl<'a> Names<'a> {
     fn expect(&self, expect: &Expect) -> Checked {
         match expect.subject().map_err(invalid)? {
             Subject::Receipt(label) => {
-                self.labels([label]).and(self.labels(&expect.same_as)).and(self.labels(&expect.other_than))?;
+                self.labels([label])
+                    .and(self.labels(&expect.same_as))
+                    .and(self.labels(&expect.other_than))?;
                 receipt_words(expect)
             }
             Subject::Message(label, _) => self.labels([label]).and(self.machine(&expect.on)),
@@ -269,7 +271,11 @@ impl<'a> Names<'a> {
             Term::Tally(_, label) => self.labels([label]),
             Term::Mark(mark) if !self.marks.contains(mark) => {
                 let params = Param::ALL.iter().map(|&param| short_name(param));
-                Err(unknown("mark or parameter", mark.as_str(), params.chain(self.marks.iter().map(Label::as_str))))
+                Err(unknown(
+                    "mark or parameter",
+                    mark.as_str(),
+                    params.chain(self.marks.iter().map(Label::as_str)),
+                ))
             }
             _ => Ok(()),
         })

@@ -1,0 +1,75 @@
+//! Which implementation runs on which machine, and what each declares.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use inbox_protocol::{Input, MachineId, NodeError, NodeFactory, Output, Params, Ready, Reply};
+
+use crate::{EPOCH, host::Host};
+
+/// An implementation, and what it declares under the contract's default parameters.
+#[derive(Clone)]
+pub struct Implementation {
+    factory: Arc<dyn NodeFactory>,
+    ready: Ready,
+}
+
+impl Implementation {
+    /// Starts one node only to read its `ready`.
+    pub fn probe(factory: Arc<dyn NodeFactory>) -> Result<Self, NodeError> {
+        let mut host = Host::install(&*factory).map_err(NodeError::new)?;
+        let init = host.init(&"a".into(), Params::default(), Vec::new());
+        let reply = host.exchange(&Input { kind: init, now_ms: EPOCH })?;
+        let ready = declaration(&reply).map_err(|problem| host.error(problem))?.clone();
+        Ok(Self { factory, ready })
+    }
+
+    /// What it declares.
+    pub fn ready(&self) -> &Ready {
+        &self.ready
+    }
+
+    pub(crate) fn factory(&self) -> &dyn NodeFactory {
+        &*self.factory
+    }
+}
+
+/// The `ready` in a reply to `init`, or what is wrong with it.
+pub(crate) fn declaration(reply: &Reply) -> Result<&Ready, String> {
+    match reply.outputs.first() {
+        Some(Output::Ready(ready)) => {
+            ready.validate().map_err(|error| format!("its `ready` cannot be used: {error}"))?;
+            Ok(ready)
+        }
+        _ => Err("the first output in its reply to `init` is not `ready`".into()),
+    }
+}
+
+/// The implementation on each machine.
+#[derive(Clone)]
+pub struct Cluster {
+    usual: Implementation,
+    others: BTreeMap<MachineId, Implementation>,
+}
+
+impl Cluster {
+    /// Every machine runs `usual`.
+    pub fn new(usual: Implementation) -> Self {
+        Self { usual, others: BTreeMap::new() }
+    }
+
+    /// The machine of this name runs `implementation` instead.
+    pub fn with(mut self, machine: MachineId, implementation: Implementation) -> Self {
+        self.others.insert(machine, implementation);
+        self
+    }
+
+    /// What `machine` runs.
+    pub fn on(&self, machine: &MachineId) -> &Implementation {
+        self.others.get(machine).unwrap_or(&self.usual)
+    }
+
+    /// What the usual implementation declares, and then each other one.
+    pub fn declarations(&self) -> Vec<Ready> {
+        [&self.usual].into_iter().chain(self.others.values()).map(|it| it.ready.clone()).collect()
+    }
+}
