@@ -1,0 +1,18 @@
+# yaml-language-server: $schema=../../schemas/scenario.schema.json
+id: key-conflict
+about: A key that comes again with a change in any one field is a conflict.
+needs: [inbox]
+covers: [KEY-1]
+only_if: [max_text_bytes >= 8]
+machines: {a: {s1: busy, s2: idle}}
+steps:
+  - send: {as: m, to: s1, key: k, text: deploy}
+  - send: {as: text, like: m, text: Deploy}
+  - send: {as: space, like: m, text: "deploy "}
+  - send: {as: mode, like: m, delivery: now}
+  - send: {as: strict, like: m, strict: true}
+  - send: {as: source, like: m, source: ci}
+  - send: {as: importance, like: m, importance: high}
+  - send: {as: from, like: m, set: {from: s2}}
+  - expect: {receipt: text, reason: idempotency_conflict, idempotency_status: conflict, rule: KEY-1}
+  - drain
