@@ -5,12 +5,15 @@
 
 mod beat;
 mod describe;
+mod explain;
 mod fold;
+pub mod html;
 mod narrator;
 mod phrase;
 mod text;
 mod timeline;
 
 pub use describe::describe;
+pub use explain::explain;
 pub use text::{escape, shorten};
 pub use timeline::{Story, Timeline};

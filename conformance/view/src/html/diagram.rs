@@ -89,7 +89,9 @@ impl Recorder {
             EventKind::World(world @ (WorldEvent::PowerOff { host } | WorldEvent::PowerOn { host })) => {
                 self.set(host.into(), Band::PoweredOff, matches!(world, WorldEvent::PowerOff { .. }));
             }
-            EventKind::World(world @ (WorldEvent::Partition { from, to } | WorldEvent::Repair { from, to })) => {
+            EventKind::World(
+                world @ (WorldEvent::Partition { from, to } | WorldEvent::Repair { from, to }),
+            ) => {
                 let cut = matches!(world, WorldEvent::Partition { .. });
                 self.set(Lane::of_link(from, to), Band::Cut(from.clone(), to.clone()), cut);
             }

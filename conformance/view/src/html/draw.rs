@@ -165,9 +165,12 @@ impl Drawing<'_> {
                 (self.arrow("call", from, to, &beat.said()))
                 @if let Some(reply) = beat.reply() { (self.arrow("reply", to, from, &reply)) }
             },
-            Shape::Answer { from, to } => {
-                self.arrow("reply", to, from, &format!("{}: {}", beat.said(), beat.reply().unwrap_or_default()))
-            }
+            Shape::Answer { from, to } => self.arrow(
+                "reply",
+                to,
+                from,
+                &format!("{}: {}", beat.said(), beat.reply().unwrap_or_default()),
+            ),
         }
     }
 

@@ -70,7 +70,8 @@ impl Page<'_> {
 
     fn rules(&self) -> Markup {
         let broken_in = |rule: Rule| {
-            let breaks = move |run: &RunAccount| run.breaches.iter().any(|breach| breach.check == rule.as_str());
+            let breaks =
+                move |run: &RunAccount| run.breaches.iter().any(|breach| breach.check == rule.as_str());
             self.runs.iter().enumerate().filter(move |(_, run)| breaks(run))
         };
         html! {

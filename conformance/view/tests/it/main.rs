@@ -1,4 +1,6 @@
 //! Tests of every rendering, on traces written out here.
 
+mod explain;
 mod story;
 mod trace;
+mod transcript;
