@@ -1,6 +1,6 @@
 /** The adapter protocol around any agent. It translates, and holds no queue, key table or retry of its own. */
 
-import { type Agent, type Conversation, pinnedVersion, Refusal } from "./agent.ts";
+import { type Agent, type Conversation, Refusal } from "./agent.ts";
 import { type ModelCall, startMockModel } from "./mock/server.ts";
 import { Ledger, type Mail } from "./recognise.ts";
 import { Session, type TurnEnd } from "./session.ts";
@@ -20,6 +20,7 @@ export type Input =
 
 export class Adapter {
   readonly #agent: Agent;
+  readonly #version: string;
   readonly #midTurn: boolean;
   readonly #ledger = new Ledger();
   readonly #sessions = new Map<string, Session>();
@@ -29,8 +30,9 @@ export class Adapter {
   #machine = "";
   #serial = 0;
 
-  constructor(agent: Agent, midTurn: boolean) {
+  constructor(agent: Agent, version: string, midTurn: boolean) {
     this.#agent = agent;
+    this.#version = version;
     this.#midTurn = midTurn;
   }
 
@@ -52,7 +54,6 @@ export class Adapter {
 
   async #start(machine: string, sessions: SessionState[]): Promise<object> {
     const { name, params } = this.#agent;
-    const version = pinnedVersion(name);
     // If the harness gives up first, this is the cause that it shows.
     const hint = setTimeout(
       () => console.error(`${name} is slow to start: it may need a longer --reply-timeout`),
@@ -67,7 +68,7 @@ export class Adapter {
       type: "ready",
       protocol: 1,
       name: this.#midTurn ? `${name}-mid-turn` : name,
-      version,
+      version: this.#version,
       profiles: ["queue"],
       params,
     };

@@ -1,6 +1,7 @@
 /** What the adapter core needs from a coding agent. Each file in `agents/` provides it for one. */
 
 import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import type { Answer, Said } from "./mock/formats.ts";
 
 export interface Agent {
@@ -42,7 +43,7 @@ export class Refusal extends Error {}
 
 /** The path of a file among an agent's installed packages. */
 export function installed(agent: string, path: string): string {
-  return `${import.meta.dirname}/../pinned/${agent}/node_modules/${path}`;
+  return join(import.meta.dirname, "../pinned", agent, "node_modules", path);
 }
 
 /** The pinned version of an agent. Throws unless that is what is installed. */

@@ -48,6 +48,8 @@ async function open({ modelUrl, midTurn }: StartOptions): Promise<Conversation> 
         CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
         CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS: "1",
         DISABLE_AUTOUPDATER: "1",
+        // A long message would have the conversation replaced by a summary, in which no text can be traced.
+        DISABLE_COMPACT: "1",
         DISABLE_TELEMETRY: "1",
       },
     },

@@ -2,6 +2,7 @@
 
 import { parseArgs } from "node:util";
 import { Adapter } from "../adapter.ts";
+import { pinnedVersion } from "../agent.ts";
 import { agentNamed } from "../agents/index.ts";
 import { die, lines } from "../process.ts";
 
@@ -10,7 +11,8 @@ const { values, positionals } = parseArgs({
   options: { "mid-turn": { type: "boolean", default: false } },
   allowPositionals: true,
 });
-const adapter = new Adapter(agentNamed(positionals[0]), values["mid-turn"]);
+const agent = agentNamed(positionals[0]);
+const adapter = new Adapter(agent, pinnedVersion(agent.name), values["mid-turn"]);
 for await (const line of lines(process.stdin)) {
   console.log(JSON.stringify({ outputs: await adapter.handle(JSON.parse(line)) }));
 }

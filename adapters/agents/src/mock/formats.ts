@@ -33,9 +33,15 @@ export function conversationOf(body: RequestBody): Said[] {
 }
 
 /** Writes an answer as a stream. `id` is unique to the answer. */
-export type Format = (answer: Answer, id: string) => StreamEvent[];
+type Stream = (answer: Answer, id: string) => StreamEvent[];
 
-const chatCompletions: Format = (answer, id) => {
+export interface Format {
+  stream: Stream;
+  /** The status of an error that this format's clients take as final. */
+  failure: number;
+}
+
+const chatCompletions: Stream = (answer, id) => {
   const chunk = (delta: object, finish_reason: string | null) => ({
     id,
     object: "chat.completion.chunk",
@@ -59,7 +65,7 @@ const chatCompletions: Format = (answer, id) => {
   ];
 };
 
-const responses: Format = (answer, id) => {
+const responses: Stream = (answer, id) => {
   const item =
     "text" in answer
       ? {
@@ -85,7 +91,7 @@ const responses: Format = (answer, id) => {
   ];
 };
 
-const messages: Format = (answer, id) => {
+const messages: Stream = (answer, id) => {
   const [content_block, delta, stop_reason] =
     "text" in answer
       ? [{ type: "text", text: "" }, { type: "text_delta", text: answer.text }, "end_turn"]
@@ -108,10 +114,11 @@ const messages: Format = (answer, id) => {
   ];
 };
 
-const BY_ENDPOINT = Object.entries({
-  "/chat/completions": chatCompletions,
-  "/responses": responses,
-  "/messages": messages,
+const BY_ENDPOINT = Object.entries<Format>({
+  "/chat/completions": { stream: chatCompletions, failure: 400 },
+  "/responses": { stream: responses, failure: 400 },
+  // After a 4xx, Claude Code tries again with parts of the conversation left out.
+  "/messages": { stream: messages, failure: 500 },
 });
 
 /** The format of the endpoint at this path, whatever comes before the endpoint's name. */

@@ -45,15 +45,15 @@ export class ModelCall {
   }
 
   answer(answer: Answer): void {
-    const events = this.#format(answer, `mock_${randomUUID().replaceAll("-", "")}`);
+    const events = this.#format.stream(answer, `mock_${randomUUID().replaceAll("-", "")}`);
     this.#response
       .writeHead(200, { "content-type": "text/event-stream" })
       .end(events.map(encode).join(""));
   }
 
-  /** Fails in a way that asks for no retry. A 400 would make Claude Code try again with fewer features. */
+  /** Fails in a way that asks for no retry. */
   fail(): void {
-    refuse(this.#response, 422, "the mock model was told to fail");
+    refuse(this.#response, this.#format.failure, "the mock model was told to fail");
   }
 }
 
@@ -99,5 +99,6 @@ async function readCall(
 
 function refuse(response: ServerResponse, status: number, message: string): undefined {
   const body = { type: "error", error: { type: "invalid_request_error", message } };
-  response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(body));
+  const headers = { "content-type": "application/json", "x-should-retry": "false" };
+  response.writeHead(status, headers).end(JSON.stringify(body));
 }
