@@ -78,8 +78,11 @@ impl Machine {
 
     /// Takes the number of a new offer or carry. False if it was used before.
     pub(crate) fn take_call(&mut self, call: Call) -> bool {
-        if self.calls.made.contains(&call.0) {
-            self.break_wire("a call number that this process has not used", format!("call {call} again"));
+        if call > Call::MAX || self.calls.made.contains(&call.0) {
+            self.break_wire(
+                "a call number under 2^53 that this process has not used",
+                format!("call {call}"),
+            );
             return false;
         }
         self.calls.made.insert(call.0..=call.0);

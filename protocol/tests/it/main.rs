@@ -1,0 +1,4 @@
+//! The wire form, and the catalogue against the contract's text.
+
+mod contract;
+mod wire;
