@@ -7,7 +7,7 @@ use std::{
 };
 
 use clap::Parser;
-use inbox_mutants::Lawful;
+use inbox_mutants::{Lawful, Mutant};
 use inbox_protocol::serve;
 use serde_json::{Value, json};
 
@@ -23,7 +23,8 @@ struct Arguments {
 
 fn main() -> ExitCode {
     let Arguments { name, noisy } = Arguments::parse();
-    let Some(mut node) = Lawful::named(&name).map(|node| node.on_disk()) else {
+    let lawful = Lawful::named(&name).map(|node| node.on_disk());
+    let Some(mut node) = lawful.or_else(|| Mutant::named(&name).map(|node| node.on_disk())) else {
         eprintln!(
             "no node is named {name:?}; `cargo xtask lawful --list` and `mutants --list` give the names"
         );

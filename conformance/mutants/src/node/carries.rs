@@ -16,6 +16,12 @@ impl Engine {
     pub(super) fn carry_time(&self, letter: &Letter) -> Option<Timestamp> {
         let machine = &letter.message.machine;
         let peer = self.peer(machine);
+        let mut open = self.disk.open.iter().map(|(_, attempt)| attempt);
+        if self.flawed(Flaw::OneCarryPerMachine)
+            && open.any(|attempt| matches!(attempt, Attempt::Carry { to, .. } if to.machine == *machine))
+        {
+            return None;
+        }
         if !peer.paced || self.flawed(Flaw::EachMessageProbes) {
             return Some(letter.retry_at.unwrap_or(AT_ONCE));
         }
@@ -23,7 +29,7 @@ impl Engine {
         let blocked = self.disk.open.iter().any(|(_, attempt)| {
             matches!(attempt, Attempt::Carry { to, probe, .. }
                 if to.machine == *machine && (*probe || !self.habits.probes_past_open_carries))
-        });
+        }) && !self.flawed(Flaw::OverlapsProbes);
         let last =
             if self.habits.probes_early { peer.last_began } else { peer.last_began.max(peer.last_ended) };
         (!blocked).then(|| last.map_or(AT_ONCE, |last| last + self.params.last_retry_ms))
@@ -89,16 +95,16 @@ impl Engine {
         (!letter.in_attempt).then_some(since + self.params.offline_ceiling_ms)
     }
 
-    fn put_off(&mut self, place: Place) {
+    pub fn put_off(&mut self, place: Place) {
         let retry_at = Some(self.now + self.params.last_retry_ms);
         self.disk.letters.entry(place).and_modify(|letter| letter.retry_at = retry_at);
     }
 
-    fn peer(&self, machine: &MachineId) -> Peer {
+    pub fn peer(&self, machine: &MachineId) -> Peer {
         self.disk.peers.get(machine).copied().unwrap_or_default()
     }
 
-    fn mail_for(&mut self, machine: &MachineId) -> impl Iterator<Item = &mut Letter> {
+    pub fn mail_for(&mut self, machine: &MachineId) -> impl Iterator<Item = &mut Letter> {
         self.disk.waiting_mut().filter(move |letter| letter.message.machine == *machine)
     }
 }

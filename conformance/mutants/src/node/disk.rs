@@ -30,6 +30,8 @@ pub(crate) struct Disk {
     /// When a notice for a local subscriber was filed, by its `in_reply_to`.
     pub noticed: BTreeMap<MessageId, Timestamp>,
     pub subscriptions: Vec<Subscription>,
+    /// Settled subscriptions that a mutant has left on the disk.
+    pub unerased: Vec<Subscription>,
     pub peers: BTreeMap<MachineId, Peer>,
     pub open: Vec<(Call, Attempt)>,
 }

@@ -40,7 +40,7 @@ impl Process {
         };
         let reply = engine.handle(input);
         *disk = mem::take(&mut engine.disk);
-        Ok(reply)
+        reply
     }
 }
 

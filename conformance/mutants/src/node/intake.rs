@@ -18,7 +18,10 @@ use crate::flaw::Flaw;
 impl Engine {
     pub(super) fn inject(&mut self, call: Call, caller: &Caller, raw: &Value) {
         match Request::parse(raw, &self.machine) {
-            Ok(request) => self.judge(Asked { call, caller: caller.clone(), request }),
+            Ok(mut request) => {
+                request.spelling = self.flawed(Flaw::ComparesRequestsAsWritten).then(|| raw.to_string());
+                self.judge(Asked { call, caller: caller.clone(), request });
+            }
             Err(_) => self.outputs.push(Output::Receipt { call, receipt: malformed_receipt(raw) }),
         }
     }
@@ -80,7 +83,7 @@ impl Engine {
         size as u64 > self.params.max_text_bytes
     }
 
-    pub(super) fn is_full(&self, to: &Address) -> bool {
+    pub fn is_full(&self, to: &Address) -> bool {
         let waiting = self.disk.waiting().filter(|(_, letter)| letter.is_for(to));
         let counted =
             waiting.filter(|(_, letter)| !(letter.in_attempt && self.flawed(Flaw::OpenMailTakesNoRoom)));

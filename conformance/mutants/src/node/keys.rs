@@ -13,7 +13,7 @@ impl Engine {
     /// KEY-3.
     pub(super) fn same_key(&self, asked: &Asked, caller: &Caller, earlier: &Request) -> bool {
         let request = &asked.request;
-        request.key.is_some()
+        (request.key.is_some() || self.flawed(Flaw::TextStandsInForKey) && request == earlier)
             && request.key == earlier.key
             && (asked.caller == *caller || self.flawed(Flaw::KeysIgnoreCaller))
             && (request.to.machine == earlier.to.machine || self.flawed(Flaw::KeysIgnoreMachine))
@@ -31,6 +31,9 @@ impl Engine {
         let used = self.disk.keys.iter().rfind(|used| self.same_key(asked, &used.caller, &used.request))?;
         let same_content = used.request == asked.request
             || self.flawed(Flaw::ComparesOnlyText) && used.request.text == asked.request.text
+            || self.flawed(Flaw::ComparesTextByLength)
+                && used.request.text.len() == asked.request.text.len()
+                && used.request == Request { text: used.request.text.clone(), ..asked.request.clone() }
             || self.flawed(Flaw::ComparesNoContent) && used.receipt.accepted;
         if same_content {
             Some(Receipt {
@@ -44,7 +47,8 @@ impl Engine {
 
     /// KEY-2: only an accepted request uses up its key.
     pub(super) fn use_key(&mut self, asked: &Asked, receipt: &Receipt, at: Timestamp, place: Option<Place>) {
-        if asked.request.key.is_some() && (receipt.accepted || self.flawed(Flaw::RemembersRejections)) {
+        let keyed = asked.request.key.is_some() || self.flawed(Flaw::TextStandsInForKey);
+        if keyed && (receipt.accepted || self.flawed(Flaw::RemembersRejections)) {
             let Asked { caller, request, .. } = asked.clone();
             self.disk.keys.push(UsedKey { caller, request, receipt: receipt.clone(), at, place });
         }

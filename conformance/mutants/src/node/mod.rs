@@ -20,7 +20,8 @@ mod style;
 use std::{collections::BTreeMap, mem};
 
 use inbox_protocol::{
-    Address, Input, InputKind, MachineId, MessageId, Output, Params, Reply, Session, SessionId, Timestamp,
+    Address, Input, InputKind, MachineId, MessageId, NodeError, Output, Param, Params, Reply, Session,
+    SessionId, Timestamp,
 };
 
 pub(crate) use self::install::OnDisk;
@@ -45,12 +46,20 @@ impl Design {
 /// A fault that changes the node's state from outside, and so needs no site in its code.
 #[derive(Clone, Copy)]
 pub(crate) enum Meddling {
+    /// Adds to a parameter, once it is declared.
+    Skew(Param, i64),
     /// Before a process recovers from what it finds on its disk.
     AtStart(fn(&mut Engine)),
-    /// Before an input is taken in.
-    Before(fn(&mut Engine, &InputKind)),
+    /// Before an input is taken in. It can change the input.
+    Before(fn(&mut Engine, &mut InputKind)),
+    /// In place of [`Engine::take_in`], which it can call.
+    Instead(fn(&mut Engine, &InputKind)),
     /// After an input is taken in, and before the work that is then due.
     After(fn(&mut Engine, &InputKind)),
+    /// When the reply is ready.
+    InReply(fn(&mut Engine, &InputKind, &mut Reply)),
+    /// Says which inputs the process dies of.
+    DiesOf(fn(&Engine, &InputKind) -> bool),
 }
 
 /// One process.
@@ -67,32 +76,50 @@ pub(crate) struct Engine {
     pub repeats: Vec<Asked>,
     pub outputs: Vec<Output>,
     /// The index of the last output of this reply that files a queued message, and that message.
-    last_filing: Option<(usize, MessageId)>,
-    calls_made: u64,
+    pub last_filing: Option<(usize, MessageId)>,
+    pub calls_made: u64,
     timer: Timer,
 }
 
 impl Engine {
-    fn handle(&mut self, input: &Input) -> Reply {
+    fn handle(&mut self, input: &Input) -> Result<Reply, NodeError> {
         self.now = input.now_ms;
-        if let InputKind::Inspect { call } = input.kind {
-            return Reply { outputs: vec![self.inspect(call)], next_tick_ms: self.timer.asked };
+        if matches!(self.meddling, Some(Meddling::DiesOf(fatal)) if fatal(self, &input.kind)) {
+            return Err(NodeError::new("the node died"));
         }
-        self.follow_clock();
-        self.forget();
-        if let Some(Meddling::Before(meddle)) = self.meddling {
-            meddle(self, &input.kind);
+        let outputs = match input.kind {
+            InputKind::Inspect { call } => vec![self.inspect(call)],
+            _ => self.act_on(&input.kind),
+        };
+        let mut reply = Reply { outputs, next_tick_ms: self.timer.asked };
+        if let Some(Meddling::InReply(meddle)) = self.meddling {
+            meddle(self, &input.kind, &mut reply);
         }
-        self.take_in(&input.kind);
-        if let Some(Meddling::After(meddle)) = self.meddling {
-            meddle(self, &input.kind);
-        }
-        self.work(input.kind == InputKind::Tick);
-        self.apply_style();
-        Reply { outputs: mem::take(&mut self.outputs), next_tick_ms: self.timer.asked }
+        Ok(reply)
     }
 
-    fn take_in(&mut self, input: &InputKind) {
+    fn act_on(&mut self, input: &InputKind) -> Vec<Output> {
+        self.follow_clock();
+        self.forget();
+        match self.meddling {
+            Some(Meddling::Before(meddle)) => {
+                let mut input = input.clone();
+                meddle(self, &mut input);
+                self.take_in(&input);
+            }
+            Some(Meddling::Instead(meddle)) => meddle(self, input),
+            Some(Meddling::After(meddle)) => {
+                self.take_in(input);
+                meddle(self, input);
+            }
+            _ => self.take_in(input),
+        }
+        self.work(*input == InputKind::Tick);
+        self.apply_style();
+        mem::take(&mut self.outputs)
+    }
+
+    pub fn take_in(&mut self, input: &InputKind) {
         match input {
             InputKind::Init(_) => self.recover(),
             InputKind::Session(session) => self.session_changed(session),

@@ -12,7 +12,7 @@ use crate::flaw::Flaw;
 
 impl Engine {
     /// QUEUE-1 and TURN-1.
-    pub(super) fn can_offer(&self, letter: &Letter) -> bool {
+    pub fn can_offer(&self, letter: &Letter) -> bool {
         let id = &letter.message.session_id;
         let ignores_turns = !self.habits.has(Profile::Queue) && self.habits.offers_to_busy;
         (!self.is(id, SessionState::Busy) || ignores_turns)

@@ -22,6 +22,8 @@ pub(crate) struct Request {
     pub kind: Kind,
     pub notify: bool,
     pub from: Option<SessionId>,
+    /// The request as written, which only a flawed node keeps.
+    pub spelling: Option<String>,
 }
 
 /// A request as it arrived.
@@ -60,6 +62,7 @@ impl Request {
             },
             notify: flag(&raw["notify_when_idle"])?,
             from: string(&raw["from"])?.map(Into::into),
+            spelling: None,
         };
         if request.notify && request.from.is_none() { Err(Malformed) } else { Ok(request) }
     }

@@ -7,7 +7,7 @@ use crate::flaw::Flaw;
 
 impl Engine {
     /// An attempt uses up the retry wait, however it is answered.
-    pub(super) fn begin_attempt(&mut self, place: Place) -> Option<Message> {
+    pub fn begin_attempt(&mut self, place: Place) -> Option<Message> {
         let letter = self.disk.letters.get_mut(&place)?;
         letter.in_attempt = true;
         letter.retry_at = None;
@@ -28,12 +28,12 @@ impl Engine {
             (letter.failures, letter.first_failure, letter.retry_at) =
                 (failures, Some(first), Some(retry_at));
         });
-        if often && long {
+        if often && long || (often || long) && self.flawed(Flaw::ExpiresOnEitherLimit) {
             self.expire(place, ExpiryReason::Failed);
         }
     }
 
-    fn wait(&self, failures: u64) -> Millis {
+    pub fn wait(&self, failures: u64) -> Millis {
         let doubled = 2u64.saturating_pow(u32::try_from(failures - 1).unwrap_or(u32::MAX));
         let factor = if self.flawed(Flaw::BacksOffLinearly) { failures } else { doubled };
         Millis(self.params.first_retry_ms.0.saturating_mul(factor)).min(self.params.last_retry_ms)

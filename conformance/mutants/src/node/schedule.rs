@@ -140,6 +140,7 @@ impl Engine {
             || self.flawed(Flaw::PipelinesCarries)
                 && letter.in_attempt
                 && letter.message.machine != self.machine
+            || self.flawed(Flaw::NoticesJumpQueue) && letter.message.kind == Kind::Notice
             || self.flawed(Flaw::ImportantMailJumpsQueue)
                 && letter.message.importance == Some(Importance::High)
     }

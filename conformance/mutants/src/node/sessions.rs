@@ -35,7 +35,7 @@ impl Engine {
     }
 
     /// TURN-1.
-    pub(super) fn draft_blocks(&self, id: &SessionId, kind: Kind) -> bool {
+    pub fn draft_blocks(&self, id: &SessionId, kind: Kind) -> bool {
         let yields = kind == Kind::UserTurn || self.flawed(Flaw::DraftBlocksAllMail);
         yields && self.sessions.get(id).is_some_and(|session| session.draft)
     }
@@ -45,7 +45,7 @@ impl Engine {
     }
 
     /// AUTH-1.
-    pub(super) fn admits(&self, id: &SessionId, caller: Option<&Caller>, kind: Kind) -> bool {
+    pub fn admits(&self, id: &SessionId, caller: Option<&Caller>, kind: Kind) -> bool {
         let owner_only = kind == Kind::UserTurn && !self.flawed(Flaw::AllowedCallersSendUserTurns);
         !self.habits.has(Profile::Auth)
             || self.sessions.get(id).zip(caller).is_some_and(|(session, caller)| {

@@ -32,8 +32,12 @@ impl Engine {
             timer: Timer::new(now),
             habits,
         };
-        if let Some(Meddling::AtStart(meddle)) = engine.meddling {
-            meddle(&mut engine);
+        match engine.meddling {
+            Some(Meddling::AtStart(meddle)) => meddle(&mut engine),
+            Some(Meddling::Skew(param, by)) => {
+                engine.params.set(param, engine.params.get(param).saturating_add_signed(by));
+            }
+            _ => {}
         }
         engine
     }

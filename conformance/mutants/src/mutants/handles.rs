@@ -1,0 +1,202 @@
+//! What mutants take hold of inputs, replies and the node's state by.
+
+use inbox_protocol::{
+    Address, CarryOutcome, HeldMessage, IdempotencyStatus, InputKind, Message, OfferOutcome, Output, Reason,
+    Receipt, Reply, Session, SessionId, SessionState,
+};
+use serde_json::Value;
+
+use crate::node::{
+    Engine,
+    disk::{Attempt, Letter, Place},
+    request::Request,
+};
+
+/// A field of the request in `input`: `null` if either is absent.
+pub fn field<'a>(input: &'a InputKind, name: &str) -> &'a Value {
+    match input {
+        InputKind::Inject { request, .. } => &request[name],
+        _ => &Value::Null,
+    }
+}
+
+pub fn set_field(input: &mut InputKind, name: &str, value: impl Into<Value>) {
+    if let InputKind::Inject { request: Value::Object(fields), .. } = input {
+        fields.insert(name.into(), value.into());
+    }
+}
+
+/// Changes a string field of the request in `input`, unless that would leave it empty.
+pub fn edit_field(input: &mut InputKind, name: &str, edit: impl Fn(&str) -> String) {
+    if let Some(edited) = field(input, name).as_str().map(edit).filter(|edited| !edited.is_empty()) {
+        set_field(input, name, edited);
+    }
+}
+
+/// At most the first `bytes` of `text`.
+pub fn cut(text: &str, bytes: usize) -> String {
+    text[..text.floor_char_boundary(bytes)].into()
+}
+
+pub fn door_said(input: &InputKind) -> Option<OfferOutcome> {
+    if let InputKind::OfferResult { outcome, .. } = input { Some(*outcome) } else { None }
+}
+
+pub fn hub_said(input: &InputKind) -> Option<CarryOutcome> {
+    if let InputKind::CarryResult { outcome, .. } = input { Some(*outcome) } else { None }
+}
+
+pub fn session_in(input: &InputKind) -> Option<&Session> {
+    if let InputKind::Session(session) = input { Some(session) } else { None }
+}
+
+pub fn offered(reply: &mut Reply) -> impl Iterator<Item = &mut Vec<Message>> {
+    reply.outputs.iter_mut().filter_map(|output| match output {
+        Output::Offer { messages, .. } => Some(messages),
+        _ => None,
+    })
+}
+
+pub fn carried(reply: &mut Reply) -> impl Iterator<Item = &mut Message> {
+    reply.outputs.iter_mut().filter_map(|output| match output {
+        Output::Carry { message, .. } => Some(message),
+        _ => None,
+    })
+}
+
+pub fn mail(outputs: &mut [Output]) -> impl Iterator<Item = &mut Vec<Message>> {
+    outputs.iter_mut().filter_map(|output| match output {
+        Output::Mail { messages, .. } => Some(messages),
+        _ => None,
+    })
+}
+
+pub fn listing(reply: &mut Reply) -> impl Iterator<Item = &mut Vec<HeldMessage>> {
+    reply.outputs.iter_mut().filter_map(|output| match output {
+        Output::State { messages, .. } => Some(messages),
+        _ => None,
+    })
+}
+
+pub fn receipts(outputs: &mut [Output]) -> impl Iterator<Item = &mut Receipt> {
+    outputs.iter_mut().filter_map(|output| match output {
+        Output::Receipt { receipt, .. } => Some(receipt),
+        _ => None,
+    })
+}
+
+pub fn is_repeat(receipt: &Receipt) -> bool {
+    receipt.idempotency_status == Some(IdempotencyStatus::SkippedDuplicate)
+}
+
+impl Engine {
+    /// The request in `input`, if it is well-formed.
+    pub fn request_in(&self, input: &InputKind) -> Option<Request> {
+        let InputKind::Inject { request, .. } = input else { return None };
+        Request::parse(request, &self.machine).ok()
+    }
+
+    /// Whether `input` is a request for a local session in this state.
+    pub fn asks_for(&self, input: &InputKind, state: SessionState) -> bool {
+        let local = self.request_in(input).filter(|request| request.to.machine == self.machine);
+        local.is_some_and(|request| self.is(&request.to.session_id, state))
+    }
+
+    /// The open attempt that `input` answers.
+    pub fn answered_by(&self, input: &InputKind) -> Option<&Attempt> {
+        let (InputKind::OfferResult { call, .. } | InputKind::CarryResult { call, .. }) = input else {
+            return None;
+        };
+        self.disk.open.iter().find(|(open, _)| open == call).map(|(_, attempt)| attempt)
+    }
+
+    /// Where the open carry that `input` answers goes.
+    pub fn destination(&self, input: &InputKind) -> Option<Address> {
+        if let Attempt::Carry { to, .. } = self.answered_by(input)? { Some(to.clone()) } else { None }
+    }
+
+    /// Takes `input` in, and gives the messages of the attempt that it answered.
+    pub fn take_answer(&mut self, input: &InputKind) -> Vec<Place> {
+        let places = self.answered_by(input).map(|attempt| attempt.places().to_vec());
+        self.take_in(input);
+        places.unwrap_or_default()
+    }
+
+    /// Takes a door's answer in, and then undoes what it said of the session if it was `outcome`.
+    pub fn learn_nothing_from(&mut self, outcome: OfferOutcome, input: &InputKind) {
+        let known = self.sessions.clone();
+        self.take_in(input);
+        if door_said(input) == Some(outcome) {
+            self.sessions = known;
+        }
+    }
+
+    /// Takes `input` in with a changed idea of the sessions, which lasts only that long.
+    pub fn take_in_believing(&mut self, input: &InputKind, change: impl FnMut(&mut Session)) {
+        if !matches!(input, InputKind::Inject { .. } | InputKind::File { .. }) {
+            return self.take_in(input);
+        }
+        let known = self.sessions.clone();
+        self.sessions.values_mut().for_each(change);
+        self.take_in(input);
+        self.sessions = known;
+    }
+
+    /// The waiting message that the current input has filed.
+    pub fn just_filed(&self) -> Option<Place> {
+        let (_, id) = self.last_filing.as_ref()?;
+        self.disk.waiting().find(|(_, letter)| letter.message.message_id == *id).map(|(place, _)| place)
+    }
+
+    pub fn edit(&mut self, places: impl IntoIterator<Item = Place>, mut edit: impl FnMut(&mut Letter)) {
+        for place in places {
+            self.disk.letters.entry(place).and_modify(&mut edit);
+        }
+    }
+
+    /// The waiting messages that pass `test`, oldest first.
+    pub fn waiting_where(&self, test: impl Fn(&Letter) -> bool) -> Vec<Place> {
+        self.disk.waiting().filter(|(_, letter)| test(letter)).map(|(place, _)| place).collect()
+    }
+
+    /// The messages that wait for a local session, outside any attempt.
+    pub fn queued_for(&self, session: &SessionId) -> Vec<Place> {
+        self.waiting_where(|letter| letter.is_for(&self.local(session)) && !letter.in_attempt)
+    }
+
+    pub fn lose(&mut self, places: impl IntoIterator<Item = Place>) {
+        for place in places {
+            self.disk.letters.remove(&place);
+        }
+    }
+
+    /// Moves messages behind all others, in the order given.
+    pub fn requeue(&mut self, places: impl IntoIterator<Item = Place>) {
+        for place in places {
+            let Some(letter) = self.disk.letters.remove(&place) else { continue };
+            let last = self.disk.take_place();
+            self.disk.letters.insert(last, letter);
+        }
+    }
+
+    /// Changes the first receipts that the current input has earned, also as their keys will repeat them.
+    pub fn amend_receipts(&mut self, amend: impl Fn(&mut Receipt)) {
+        for receipt in receipts(&mut self.outputs).filter(|receipt| !is_repeat(receipt)) {
+            let stored = self.disk.keys.iter_mut().find(|used| used.receipt == *receipt);
+            amend(receipt);
+            if let Some(used) = stored {
+                used.receipt = receipt.clone();
+            }
+        }
+    }
+
+    /// Takes `input` in, unless it is a request that `test` picks: that one it rejects for `reason`.
+    pub fn reject_if(&mut self, input: &InputKind, reason: Reason, test: impl Fn(&Self, &Request) -> bool) {
+        match (input, self.request_in(input)) {
+            (InputKind::Inject { call, .. }, Some(request)) if test(self, &request) => {
+                self.outputs.push(Output::Receipt { call: *call, receipt: request.receipt(reason, None) });
+            }
+            _ => self.take_in(input),
+        }
+    }
+}

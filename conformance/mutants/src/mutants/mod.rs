@@ -1,0 +1,174 @@
+//! Faulty nodes, grouped by the rule that each must be named by. A mutant's name says what it does wrong.
+
+mod auth;
+mod carrier;
+mod durable;
+mod every_node;
+mod handles;
+mod idle_notice;
+mod keys;
+mod offline;
+mod queue;
+mod reading;
+mod receipts;
+mod requests;
+mod user_turn;
+mod wake;
+
+use inbox_protocol::{InputKind, Node, NodeFactory, Param, Profile, Reply, Rule};
+
+use crate::{
+    flaw::Flaw,
+    habits::{Habits, Timing},
+    node::{Design, Engine, Meddling, OnDisk},
+};
+
+/// A node with one fault.
+pub struct Mutant {
+    /// The rule that it breaks.
+    pub rule: Rule,
+    /// Rules that a report may name instead, because on the wire the fault is just as much a breach of them.
+    pub alternatives: Vec<Rule>,
+    /// Whether it breaks its rule and no other.
+    pub is_pure: bool,
+    /// Whether its fault is one that was reported of a real system.
+    pub is_from_the_field: bool,
+    design: Design,
+}
+
+impl Mutant {
+    /// Every mutant, in the order of the contract's rules.
+    pub fn all() -> Vec<Self> {
+        let groups = [
+            every_node::all,
+            queue::all,
+            receipts::all,
+            keys::all,
+            requests::all,
+            auth::all,
+            wake::all,
+            reading::all,
+            durable::all,
+            carrier::all,
+            offline::all,
+            idle_notice::all,
+            user_turn::all,
+        ];
+        let mut mutants: Vec<_> = groups.iter().flat_map(|group| group()).collect();
+        mutants.sort_by_key(|mutant| mutant.rule);
+        mutants
+    }
+
+    /// The mutant with this name.
+    pub fn named(name: &str) -> Option<Self> {
+        Self::all().into_iter().find(|mutant| mutant.name() == name)
+    }
+
+    /// Its name, which says what it does wrong.
+    pub fn name(&self) -> &str {
+        &self.design.name
+    }
+
+    /// Whether a report that names `rule` is right about it.
+    pub fn answers_to(&self, rule: Rule) -> bool {
+        self.rule == rule || self.alternatives.contains(&rule)
+    }
+
+    /// It in process, with its disk in memory.
+    pub fn factory(&self) -> &dyn NodeFactory {
+        &self.design
+    }
+
+    /// One process of it, with its disk in `data_dir`.
+    pub fn on_disk(&self) -> Box<dyn Node> {
+        Box::new(OnDisk::new(self.design.clone()))
+    }
+}
+
+/// The `plain` lawful node, still to be given the fault by which it breaks `rule`.
+fn breaks(rule: Rule, name: &str) -> Mutant {
+    let design = Design::new(name, Habits::default());
+    Mutant { rule, alternatives: Vec::new(), is_pure: false, is_from_the_field: false, design }
+}
+
+/// What a mutant is, apart from its fault.
+impl Mutant {
+    fn or(mut self, rule: Rule) -> Self {
+        self.alternatives.push(rule);
+        self
+    }
+
+    fn pure(self) -> Self {
+        Self { is_pure: true, ..self }
+    }
+
+    fn seen_in_the_field(self) -> Self {
+        Self { is_from_the_field: true, ..self }
+    }
+
+    fn with(mut self, habit: impl FnOnce(&mut Habits)) -> Self {
+        habit(&mut self.design.habits);
+        self
+    }
+
+    fn declaring(self, profiles: &[Profile]) -> Self {
+        self.with(|habits| habits.profiles = profiles.to_vec())
+    }
+
+    fn batching(self) -> Self {
+        self.with(|habits| (habits.batch, habits.retries_behind_head) = (usize::MAX, true))
+    }
+
+    fn forgetful(self) -> Self {
+        self.with(|habits| habits.forgets = true)
+    }
+
+    fn late_by(self, timing: Timing, slack_ms: u64) -> Self {
+        self.with(|habits| {
+            habits.timing = timing;
+            habits.params.set(Param::Slack, slack_ms);
+        })
+    }
+}
+
+/// The ways to give a mutant its fault. [`Meddling`] says when each function is called.
+impl Mutant {
+    fn flaw(mut self, flaw: Flaw) -> Self {
+        self.design.flaws.push(flaw);
+        self
+    }
+
+    /// It acts on a value of `param` that is `by` off the one that it declares.
+    fn skewing(self, param: Param, by: i64) -> Self {
+        self.meddling(Meddling::Skew(param, by))
+    }
+
+    fn at_start(self, meddle: fn(&mut Engine)) -> Self {
+        self.meddling(Meddling::AtStart(meddle))
+    }
+
+    fn before(self, meddle: fn(&mut Engine, &mut InputKind)) -> Self {
+        self.meddling(Meddling::Before(meddle))
+    }
+
+    fn instead(self, meddle: fn(&mut Engine, &InputKind)) -> Self {
+        self.meddling(Meddling::Instead(meddle))
+    }
+
+    fn after(self, meddle: fn(&mut Engine, &InputKind)) -> Self {
+        self.meddling(Meddling::After(meddle))
+    }
+
+    fn in_reply(self, meddle: fn(&mut Engine, &InputKind, &mut Reply)) -> Self {
+        self.meddling(Meddling::InReply(meddle))
+    }
+
+    fn dies_of(self, fatal: fn(&Engine, &InputKind) -> bool) -> Self {
+        self.meddling(Meddling::DiesOf(fatal))
+    }
+
+    fn meddling(mut self, meddling: Meddling) -> Self {
+        self.design.meddling = Some(meddling);
+        self
+    }
+}

@@ -1,0 +1,174 @@
+//! WAKE-1 to WAKE-4 and CLOCK-1.
+
+use inbox_protocol::{
+    CarryOutcome, ExpiryReason, InputKind, MessageState, Millis, OfferOutcome, Output, Param, Profile,
+    Rule::*, SessionState,
+};
+
+use super::{Mutant, breaks, handles::*};
+use crate::{flaw::Flaw, node::disk::Letter};
+
+pub fn all() -> Vec<Mutant> {
+    [counting(), waits(), expiry(), records(), clock()].into_iter().flatten().collect()
+}
+
+fn counting() -> Vec<Mutant> {
+    vec![
+        breaks(Wake1, "long-turn-uses-up-the-retries").seen_in_the_field().instead(|node, input| {
+            let places = node.take_answer(input);
+            if door_said(input) == Some(OfferOutcome::Busy) {
+                places.iter().for_each(|&place| node.fail(place));
+                node.edit(places, |letter| letter.retry_at = None);
+            }
+        }),
+        breaks(Wake1, "backs-off-from-a-busy-door").or(Msg4).flaw(Flaw::CountsBusy),
+        breaks(Wake1, "does-not-count-unreachable").or(Wake2).flaw(Flaw::UnreachableIsNotCounted),
+        breaks(Wake1, "counts-only-the-head-of-a-batch")
+            .or(Wake3)
+            .batching()
+            .flaw(Flaw::CountsOnlyHeadOfBatch),
+        breaks(Wake1, "parks-mail-for-an-ended-session").flaw(Flaw::ParksMailForEndedSessions),
+    ]
+}
+
+fn waits() -> Vec<Mutant> {
+    vec![
+        breaks(Wake2, "first-retry-is-a-millisecond-early").skewing(Param::FirstRetry, -1),
+        breaks(Wake2, "longest-wait-is-a-millisecond-late").skewing(Param::LastRetry, 1),
+        breaks(Wake2, "backs-off-linearly").flaw(Flaw::BacksOffLinearly),
+        breaks(Wake2, "wait-wraps-after-32-failures").instead(|node, input| {
+            for place in node.take_answer(input) {
+                let failures = node.disk.letters.get(&place).map_or(0, |letter| letter.failures);
+                if failures > 32 {
+                    let wrapped = node.now + node.wait((failures - 1) % 32 + 1);
+                    node.edit([place], |letter| letter.retry_at = letter.retry_at.and(Some(wrapped)));
+                }
+            }
+        }),
+        breaks(Wake2, "restart-ends-the-waits")
+            .at_start(|node| node.disk.waiting_mut().for_each(|letter| letter.retry_at = None)),
+        breaks(Wake2, "wake-node-begins-each-wait-again-at-a-restart").declaring(&[Profile::Wake]).at_start(
+            |node| {
+                for place in node.waiting_where(|letter| letter.retry_at.is_some()) {
+                    let again = node.now + node.wait(node.disk.letters[&place].failures);
+                    node.edit([place], |letter| letter.retry_at = Some(again));
+                }
+            },
+        ),
+        breaks(Wake2, "new-mail-ends-the-heads-wait").after(|node, _| {
+            if let Some(place) = node.just_filed().filter(|place| node.disk.letters[place].failures == 0) {
+                node.end_retry_waits(&node.disk.letters[&place].message.to());
+            }
+        }),
+        breaks(Wake2, "any-sessions-input-ends-all-waits").after(|node, input| {
+            if session_in(input).is_some() {
+                let local = node.waiting_where(|letter| letter.message.machine == node.machine);
+                node.edit(local, |letter| letter.retry_at = None);
+            }
+        }),
+        breaks(Wake2, "local-namesake-ends-the-wait-of-remote-mail").after(|node, input| {
+            if let Some(session) = session_in(input) {
+                let namesakes = node.waiting_where(|letter| letter.message.session_id == session.session_id);
+                node.edit(namesakes, |letter| letter.retry_at = None);
+            }
+        }),
+        breaks(Wake2, "one-carry-ends-the-waits-of-its-whole-machine").instead(|node, input| {
+            let to = node.destination(input).filter(|to| !node.peer(&to.machine).paced);
+            node.take_in(input);
+            if let Some(to) = to.filter(|_| hub_said(input) == Some(CarryOutcome::Filed)) {
+                node.mail_for(&to.machine).for_each(|letter| letter.retry_at = None);
+            }
+        }),
+        breaks(Wake2, "inspect-cancels-the-timer").in_reply(|_, input, reply| {
+            if matches!(input, InputKind::Inspect { .. }) {
+                reply.next_tick_ms = None;
+            }
+        }),
+        breaks(Wake2, "early-tick-retries-a-millisecond-early").before(|node, input| {
+            let soon = Some(node.now + Millis(1));
+            if *input == InputKind::Tick {
+                node.disk.waiting_mut().filter(|l| l.retry_at == soon).for_each(|l| l.retry_at = None);
+            }
+        }),
+    ]
+}
+
+fn expiry() -> Vec<Mutant> {
+    vec![
+        breaks(Wake3, "lifetime-is-a-millisecond-long").pure().skewing(Param::LocalWakeLifetime, 1),
+        breaks(Wake3, "lifetime-is-a-millisecond-short").skewing(Param::LocalWakeLifetime, -1),
+        breaks(Wake3, "remote-lifetime-is-a-millisecond-long").skewing(Param::RemoteWakeLifetime, 1),
+        breaks(Wake3, "remote-lifetime-is-a-millisecond-short").skewing(Param::RemoteWakeLifetime, -1),
+        breaks(Wake3, "needs-one-attempt-too-many").skewing(Param::WakeAttempts, 1),
+        breaks(Wake3, "needs-one-attempt-too-few").skewing(Param::WakeAttempts, -1),
+        breaks(Wake3, "expires-on-either-limit").flaw(Flaw::ExpiresOnEitherLimit),
+        breaks(Wake3, "lifetime-runs-from-the-filing").flaw(Flaw::LifetimeRunsFromFiling),
+        breaks(Wake3, "carries-get-the-local-lifetime")
+            .at_start(|node| node.params.remote_wake_lifetime_ms = node.params.local_wake_lifetime_ms),
+        breaks(Wake3, "restart-begins-the-lifetime-again")
+            .at_start(|node| node.disk.waiting_mut().for_each(|letter| letter.first_failure = None)),
+        breaks(Wake3, "resuming-a-session-begins-the-lifetime-again").after(|node, input| {
+            if let Some(session) = session_in(input).filter(|session| session.state != SessionState::Ended) {
+                node.edit(node.queued_for(&session.session_id), |letter| letter.first_failure = None);
+            }
+        }),
+        breaks(Wake3, "expires-in-place-of-the-last-attempt").before(|node, _| {
+            let spent = |letter: &Letter| {
+                letter.message.machine == node.machine
+                    && letter.retry_at.is_some_and(|at| at <= node.now)
+                    && letter.failures >= node.params.wake_attempts
+                    && letter
+                        .first_failure
+                        .is_some_and(|at| node.now.since(at) >= node.params.local_wake_lifetime_ms)
+            };
+            node.waiting_where(spent).into_iter().for_each(|place| node.expire(place, ExpiryReason::Failed));
+        }),
+    ]
+}
+
+fn records() -> Vec<Mutant> {
+    vec![
+        breaks(Wake4, "deletes-expired-mail")
+            .after(|node, _| node.disk.letters.retain(|_, l| l.expiry.is_none())),
+        breaks(Wake4, "resuming-a-session-revives-expired-mail").after(|node, input| {
+            if let Some(session) = session_in(input).filter(|session| session.state == SessionState::Idle) {
+                let to = node.local(&session.session_id);
+                let expired = node.disk.letters.values_mut().filter(|l| l.expiry.is_some() && l.is_for(&to));
+                expired.for_each(|letter| *letter = Letter::new(letter.message.clone(), letter.filed_at));
+            }
+        }),
+        breaks(Wake4, "restart-announces-each-expiry-again").at_start(|node| {
+            node.outputs.extend(node.disk.letters.values().filter_map(|letter| {
+                let message_id = letter.message.message_id.clone();
+                Some(Output::Expired { message_id, expiry: letter.expiry?, detail: None })
+            }));
+        }),
+        breaks(Wake4, "record-leaves-out-the-last-failure").after(|node, _| {
+            for output in &mut node.outputs {
+                if let Output::Expired { expiry, .. } = output {
+                    expiry.attempts = expiry.attempts.saturating_sub(1);
+                }
+            }
+        }),
+        breaks(Wake4, "restart-dates-each-record-anew").at_start(|node| {
+            let records = node.disk.letters.values_mut().filter_map(|letter| letter.expiry.as_mut());
+            records.for_each(|expiry| expiry.at_ms = node.now);
+        }),
+        breaks(Wake4, "stores-every-expiry-as-failed").after(|node, _| {
+            let records = node.disk.letters.values_mut().filter_map(|letter| letter.expiry.as_mut());
+            records.for_each(|expiry| expiry.reason = ExpiryReason::Failed);
+        }),
+        breaks(Wake4, "read-erases-the-record").or(Read1).after(|node, _| {
+            let read = node.disk.finished.iter_mut().filter(|row| row.state == MessageState::Read);
+            read.for_each(|row| row.expiry = None);
+        }),
+    ]
+}
+
+fn clock() -> Vec<Mutant> {
+    vec![
+        breaks(Clock1, "retries-ignore-a-step-back").flaw(Flaw::RetriesIgnoreStepBack),
+        breaks(Clock1, "probes-ignore-a-step-back").flaw(Flaw::ProbesIgnoreStepBack),
+        breaks(Clock1, "misses-a-step-back-while-down").at_start(|node| node.disk.last_seen = node.now),
+    ]
+}
