@@ -3,6 +3,7 @@
 //! A task that needs the product starts it through cargo, so that this crate builds in seconds.
 
 mod cargo;
+mod dist;
 
 use std::{error::Error, ffi::OsString, process::ExitCode};
 
@@ -25,12 +26,15 @@ enum Task {
     },
     /// Write the JSON Schemas in schemas/ from the types
     Codegen,
+    /// Make the release archive in target/dist/, and run the suite from it
+    Dist,
 }
 
 fn main() -> ExitCode {
     let outcome = match Task::parse() {
         Task::Simulate { .. } => simulate(),
         Task::Codegen => codegen(),
+        Task::Dist => dist::dist(),
     };
     outcome.unwrap_or_else(|error| {
         eprintln!("error: {error}");
