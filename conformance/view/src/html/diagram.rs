@@ -9,8 +9,9 @@ use crate::{
     narrator::{Detail, Narrator},
 };
 
-/// Later beats are only counted, to bound memory. Thirty days of probes fold into one.
-const MAX_ROWS: usize = 20_000;
+/// To bound memory, a longer run keeps this many rows from its start and at least as many from its end.
+/// Thirty days of probes fold into one.
+const KEPT_ROWS: usize = 10_000;
 
 /// Callers and sessions beyond this many lanes get none of their own.
 const MAX_LANES: usize = 16;
@@ -32,6 +33,8 @@ pub(super) type Bands = Arc<BTreeSet<(Lane, Band)>>;
 pub(super) struct Row {
     pub beat: Beat,
     pub bands: Bands,
+    /// How many rows before this one were not kept.
+    pub left_out: usize,
 }
 
 /// A run, folded and ready to draw.
@@ -39,7 +42,6 @@ pub(super) struct Row {
 pub struct Diagram {
     pub(super) lanes: BTreeSet<Lane>,
     pub(super) rows: Vec<Row>,
-    pub(super) rows_left_out: usize,
 }
 
 /// Makes a [`Diagram`] of a run while it goes on, in bounded memory.
@@ -116,15 +118,16 @@ impl Recorder {
 
 impl Diagram {
     fn push(&mut self, beat: Beat, bands: &Bands) {
-        if self.rows.len() == MAX_ROWS {
-            self.rows_left_out += 1;
-            return;
+        // In batches, so that each row is moved once.
+        if self.rows.len() == 3 * KEPT_ROWS {
+            let dropped = self.rows.drain(KEPT_ROWS..2 * KEPT_ROWS).map(|row| 1 + row.left_out).sum();
+            self.rows[KEPT_ROWS].left_out = dropped;
         }
         match &beat.shape {
             Shape::Note(lane) => _ = self.admit(lane),
             Shape::Call { from, to } | Shape::Answer { from, to } => _ = [self.admit(from), self.admit(to)],
         }
-        self.rows.push(Row { beat, bands: Arc::clone(bands) });
+        self.rows.push(Row { beat, bands: Arc::clone(bands), left_out: 0 });
     }
 
     /// Gives `lane` a place if there is room, and says whether it has one.

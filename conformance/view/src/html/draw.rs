@@ -82,7 +82,6 @@ impl Drawing<'_> {
                 @for (rows, in_view) in self.stretches() {
                     @if in_view || rows.len() < MIN_COLLAPSED { (self.rows(rows)) } @else { (self.collapsed(rows)) }
                 }
-                @if self.diagram.rows_left_out > 0 { (left_out(self.diagram.rows_left_out)) }
             }
         }
     }
@@ -104,12 +103,14 @@ impl Drawing<'_> {
     fn collapsed(&self, rows: Range<usize>) -> Markup {
         let most = if self.marks.is_empty() { MAX_COLLAPSED_UNMARKED } else { MAX_COLLAPSED_MARKED };
         let at = |row: usize| self.diagram.rows[row].beat.at;
+        let steps =
+            |rows: Range<usize>| self.diagram.rows[rows].iter().map(|row| 1 + row.left_out).sum::<usize>();
         html! {
             details {
-                summary { (counted(rows.len() as u64, "more step")) ", from " (at(rows.start)) " to " (at(rows.end - 1)) }
+                summary { (counted(steps(rows.clone()) as u64, "more step")) ", from " (at(rows.start)) " to " (at(rows.end - 1)) }
                 @if rows.len() > most {
                     (self.rows(rows.start..rows.start + most / 2))
-                    (left_out(rows.len() - most))
+                    (left_out(steps(rows.start + most / 2..rows.end - most / 2)))
                     (self.rows(rows.end - most / 2..rows.end))
                 } @else {
                     (self.rows(rows))
@@ -119,12 +120,15 @@ impl Drawing<'_> {
     }
 
     fn rows(&self, rows: Range<usize>) -> Markup {
-        html! { @for row in rows { (self.quiet_before(row)) (self.row(row)) (self.marks_at(row + 1)) } }
+        html! { @for row in rows { (self.gap_before(row)) (self.row(row)) (self.marks_at(row + 1)) } }
     }
 
-    fn quiet_before(&self, row: usize) -> Markup {
+    fn gap_before(&self, row: usize) -> Markup {
         let rows = &self.diagram.rows;
         let Some(previous) = row.checked_sub(1).map(|previous| &rows[previous]) else { return html! {} };
+        if rows[row].left_out > 0 {
+            return left_out(rows[row].left_out);
+        }
         let ended = previous.beat.folded().map_or(previous.beat.at + previous.beat.took, |it| it.last());
         let gap = rows[row].beat.at - ended;
         html! {
