@@ -1,0 +1,142 @@
+//! Known failures: they do not fail a run, and they do when they are gone.
+
+use std::path::Path;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Deserializer, Serialize, de::Error};
+
+use crate::{Check, FileError, Run, RunStatus, yaml};
+
+const VERSION: u32 = 1;
+
+/// A list of known failures.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Baseline {
+    /// The format's version: 1.
+    version: u32,
+    /// The failures.
+    #[serde(default)]
+    pub failures: Vec<KnownFailure>,
+}
+
+/// A failure that is accepted for now.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct KnownFailure {
+    /// The rule's id, or `expectation`, `covers` or `snapshot`.
+    pub rule: Check,
+    /// A scenario's id, or `seed-N`. Without it the entry holds for every run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scenario: Option<String>,
+    /// Why it is accepted.
+    #[serde(deserialize_with = "reason")]
+    pub reason: String,
+}
+
+fn reason<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+    Option::<String>::deserialize(deserializer)?
+        .filter(|reason| !reason.trim().is_empty())
+        .ok_or_else(|| D::Error::custom("a known failure needs a reason"))
+}
+
+impl Default for Baseline {
+    fn default() -> Self {
+        Self { version: VERSION, failures: Vec::new() }
+    }
+}
+
+impl Baseline {
+    /// Reads a baseline file.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, FileError> {
+        let path = path.as_ref();
+        yaml::parse_versioned(&path.display().to_string(), &yaml::read(path)?, VERSION)
+    }
+
+    pub(crate) fn to_yaml(&self) -> String {
+        serde_saphyr::to_string(self).expect("a baseline holds only strings and a number")
+    }
+}
+
+/// What the runs so far have shown of one entry. Later variants outweigh earlier ones.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Standing {
+    Untried,
+    Mended,
+    StillFails,
+}
+
+/// Holds runs against a baseline.
+pub(crate) struct Ledger {
+    entries: Vec<(KnownFailure, Standing)>,
+    /// Entries from here on were added by this batch.
+    listed: usize,
+    learns: bool,
+}
+
+impl Ledger {
+    /// With `learns`, each new failure becomes an entry.
+    pub(crate) fn new(baseline: &Baseline, learns: bool) -> Self {
+        let entries: Vec<_> =
+            baseline.failures.iter().map(|entry| (entry.clone(), Standing::Untried)).collect();
+        Self { listed: entries.len(), entries, learns }
+    }
+
+    /// Whether the baseline, as it was given, lists `check` for the run `name`.
+    pub(crate) fn lists(&self, check: Check, name: &str) -> bool {
+        self.entries[..self.listed].iter().any(|(entry, _)| entry.rule == check && entry.applies_to(name))
+    }
+
+    /// Marks the violations of `run` that are known.
+    pub(crate) fn excuse(&mut self, run: &mut Run, strict: bool) {
+        let judged = !matches!(run.status, RunStatus::Skipped | RunStatus::Undecided);
+        for (entry, standing) in self.entries.iter_mut().filter(|(entry, _)| entry.applies_to(&run.name)) {
+            let tested = match entry.rule {
+                Check::Rule(rule) if entry.scenario.is_none() => run.coverage.of(rule) > 0,
+                _ => judged,
+            };
+            if tested {
+                *standing = Standing::Mended.max(*standing);
+            }
+            for violation in run.violations.iter_mut().filter(|violation| violation.rule == entry.rule) {
+                violation.known = Some(entry.reason.clone());
+                *standing = Standing::StillFails;
+            }
+        }
+        let new = run.violations.iter().find(|violation| violation.fails(strict));
+        if let Some(violation) = new.filter(|_| self.learns) {
+            // A seed means another run in the next version of the tool, so it is not worth listing.
+            let scenario = run.seed.is_none().then(|| run.name.clone());
+            let entry = KnownFailure { rule: violation.rule, scenario, reason: violation.message.clone() };
+            self.entries.push((entry, Standing::StillFails));
+            self.excuse(run, strict);
+        }
+    }
+
+    /// The entries that now pass, and the baseline without them. Only the whole suite can show that
+    /// an entry for every run passes.
+    pub(crate) fn close(self, whole_suite: bool) -> (Vec<KnownFailure>, Baseline) {
+        let (mut mended, mut rest) = (Vec::new(), Baseline::default());
+        for (entry, standing) in self.entries {
+            if standing == Standing::Mended && (whole_suite || entry.scenario.is_some()) {
+                mended.push(entry);
+            } else {
+                rest.failures.push(entry);
+            }
+        }
+        (mended, rest)
+    }
+
+    /// The scenarios that entries name, and that no run has judged.
+    pub(crate) fn untried(&self) -> impl Iterator<Item = &str> {
+        let untried = self.entries.iter().filter(|(_, standing)| *standing == Standing::Untried);
+        untried.filter_map(|(entry, _)| entry.scenario.as_deref())
+    }
+}
+
+impl KnownFailure {
+    fn applies_to(&self, run: &str) -> bool {
+        self.scenario.as_ref().is_none_or(|scenario| scenario == run)
+    }
+}

@@ -1,0 +1,111 @@
+//! `list` and `show`: what there is to run, and to break.
+
+use std::{fmt::Write, process::ExitCode};
+
+use anstyle::Style;
+use clap::ValueEnum;
+use inbox_protocol::{Level, Profile, Rule};
+use inbox_view::{escape, shorten};
+use serde_json::{Value, json};
+
+use super::{Outcome, print, run::Selection};
+use crate::{Scenario, suggest::did_you_mean, suite};
+
+const BOLD: Style = Style::new().bold();
+const DIM: Style = Style::new().dimmed();
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub(super) struct Args {
+    #[command(flatten)]
+    selection: Selection,
+    /// The form of the list
+    #[arg(long, default_value = "text")]
+    format: Format,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Text,
+    Json,
+}
+
+#[derive(clap::Args)]
+pub(super) struct Show {
+    /// The scenario's id
+    id: String,
+}
+
+pub(super) fn run(args: Args) -> Outcome {
+    let suite = args.selection.suite()?;
+    let scenarios = suite.scenarios();
+    let shown = |&rule: &Rule| args.selection.is_everything() || covering(scenarios, rule).next().is_some();
+    let rules: Vec<_> = Rule::ALL.iter().copied().filter(shown).collect();
+    match args.format {
+        Format::Text => print(text(scenarios, &rules)?)?,
+        Format::Json => print(format_args!("{:#}\n", as_json(scenarios, &rules)))?,
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+pub(super) fn show(Show { id }: Show) -> Outcome {
+    let embedded: Vec<_> = suite::embedded().collect();
+    let (_, text) = embedded.iter().find(|(scenario, _)| scenario.id == id).ok_or_else(|| {
+        let hint = did_you_mean(&id, embedded.iter().map(|(scenario, _)| scenario.id.as_str()));
+        format!("the embedded suite has no scenario `{id}`{hint}")
+    })?;
+    print(text)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn covering(scenarios: &[Scenario], rule: Rule) -> impl Iterator<Item = &str> {
+    scenarios
+        .iter()
+        .filter(move |scenario| scenario.covers.contains(&rule))
+        .map(|scenario| scenario.id.as_str())
+}
+
+fn text(scenarios: &[Scenario], rules: &[Rule]) -> Result<String, std::fmt::Error> {
+    let mut out = format!("{BOLD}Scenarios ({}){BOLD:#}\n", scenarios.len());
+    let width = scenarios.iter().map(|scenario| scenario.id.chars().count()).max().unwrap_or(0).min(40);
+    for scenario in scenarios {
+        let needs = words("needs", scenario.needs.iter().map(|profile| profile.as_str()));
+        let covers = words("covers", scenario.covers.iter().map(|rule| rule.as_str()));
+        let (id, about) = (escape(&scenario.id), escape(scenario.about.trim()));
+        writeln!(out, "  {id:<width$}  {about}{DIM}{needs}{covers}{DIM:#}")?;
+    }
+    writeln!(out, "\n{BOLD}Rules ({}){BOLD:#}", rules.len())?;
+    for &rule in rules {
+        let level = if rule.level() == Level::Must { "MUST" } else { "SHOULD" };
+        let level = format!("{level}{}", if rule.is_extension() { " †" } else { "" });
+        let profile = rule.profile().map_or("every node", Profile::as_str);
+        writeln!(out, "  {rule:<8} {level:<9} {profile:<12} {}", shorten(rule.text(), 80))?;
+    }
+    writeln!(out, "\n`explain RULE` tells a rule in full, and `show ID` prints a scenario.")?;
+    Ok(out)
+}
+
+fn words<'a>(label: &str, words: impl Iterator<Item = &'a str>) -> String {
+    let words = Vec::from_iter(words).join(", ");
+    if words.is_empty() { words } else { format!(" [{label} {words}]") }
+}
+
+fn as_json(scenarios: &[Scenario], rules: &[Rule]) -> Value {
+    let scenario =
+        |it: &Scenario| json!({ "id": it.id, "about": it.about, "needs": it.needs, "covers": it.covers });
+    let rule = |&rule: &Rule| {
+        json!({
+            "id": rule,
+            "level": rule.level(),
+            "profile": rule.profile(),
+            "extension": rule.is_extension(),
+            "text": rule.text(),
+            "scenarios": Vec::from_iter(covering(scenarios, rule)),
+        })
+    };
+    json!({
+        "version": 1,
+        "scenarios": Vec::from_iter(scenarios.iter().map(scenario)),
+        "rules": Vec::from_iter(rules.iter().map(rule)),
+    })
+}

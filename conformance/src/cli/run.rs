@@ -1,0 +1,105 @@
+//! `run`: scenarios that were written down.
+
+use std::{error::Error, path::PathBuf};
+
+use glob::Pattern;
+use inbox_view::Story;
+
+use super::{Outcome, judging::Judging, nodes::Nodes, terminal, watch::Watch};
+use crate::{
+    FileError, Harness, Report, Run, RunStatus, Scenario, Suite, snapshot::Snapshots, suite, tally::Policy,
+};
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub(super) struct Args {
+    #[command(flatten)]
+    selection: Selection,
+    /// Keep each scenario's receipt story in this folder, and fail with a diff when it changes
+    #[arg(long, value_name = "DIR")]
+    snapshot: Option<PathBuf>,
+    /// Accept the stories that have changed
+    #[arg(long, requires = "snapshot")]
+    update_snapshots: bool,
+    #[command(flatten)]
+    judging: Judging,
+    #[command(flatten)]
+    nodes: Nodes,
+}
+
+/// Which scenarios.
+#[derive(clap::Args)]
+pub(super) struct Selection {
+    /// Scenario files, or folders of them [default: the embedded suite]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Only the scenarios whose id matches, as in 'wake-*'. Can be given several times
+    #[arg(long, value_name = "GLOB")]
+    filter: Vec<String>,
+}
+
+impl Selection {
+    pub fn suite(&self) -> Result<Suite, Box<dyn Error>> {
+        if let Some(path) = self.paths.iter().find(|path| matches!(path.try_exists(), Ok(false))) {
+            let advice = if suite::embedded().any(|(scenario, _)| *path == *scenario.id) {
+                "--filter selects a scenario of the embedded suite"
+            } else {
+                "the command of an adapter goes after `--`"
+            };
+            return Err(FileError::new(path.display(), format!("no such file or folder ({advice})")).into());
+        }
+        let suite = if self.paths.is_empty() { Suite::embedded() } else { Suite::load(&self.paths)? };
+        Ok(suite.filter_any(&self.filter)?)
+    }
+
+    pub fn is_everything(&self) -> bool {
+        self.paths.is_empty() && self.filter.is_empty()
+    }
+}
+
+pub(super) fn run(args: Args) -> Outcome {
+    args.judging.conclude(|policy| args.judge(policy))
+}
+
+impl Args {
+    fn judge(&self, policy: Policy) -> Result<Report, Box<dyn Error>> {
+        let (mut suite, shard) = (self.selection.suite()?, self.nodes.shard);
+        suite.retain(|position, _| position % shard.count == shard.index);
+        let watch = Watch::new(&self.nodes, &self.judging, Some(suite.scenarios().len() as u64))?;
+        let harness = self.nodes.harness(policy)?;
+        let snapshots =
+            self.snapshot.as_deref().map(|it| Snapshots::open(it, self.update_snapshots)).transpose()?;
+        let mut report = harness.batch(suite.scenarios().iter(), suite.whole, |scenario| {
+            let mut run = match &snapshots {
+                Some(snapshots) => play_against(snapshots, &watch, &harness, scenario),
+                None => watch.play(&harness, scenario, |_| {}),
+            };
+            run.violations.iter_mut().for_each(|it| it.repeat = Some(self.repeat(&suite, scenario)));
+            run
+        });
+        report.notes.extend(snapshots.and_then(|snapshots| snapshots.note()));
+        Ok(watch.finish(report)?)
+    }
+
+    fn repeat(&self, suite: &Suite, scenario: &Scenario) -> String {
+        let (id, file) =
+            (Pattern::escape(&scenario.id), suite.file_of(scenario).map(|it| it.to_string_lossy()));
+        let mut args = file.as_deref().map_or_else(|| vec!["run", "--filter", &id], |file| vec!["run", file]);
+        let snapshot = self.snapshot.as_ref().map(|folder| folder.to_string_lossy());
+        args.extend(snapshot.iter().flat_map(|folder| ["--snapshot", folder]));
+        self.nodes.command_line(&args, self.judging.strict)
+    }
+}
+
+fn play_against(snapshots: &Snapshots, watch: &Watch, harness: &Harness, scenario: &Scenario) -> Run {
+    let mut story = Story::default();
+    let mut run = watch.play(harness, scenario, |event| story.observe(event));
+    terminal::halt_if_interrupted();
+    if !matches!(run.status, RunStatus::Skipped | RunStatus::Undecided) {
+        match snapshots.compare(&scenario.id, &story.finish()) {
+            Ok(difference) => run.violations.extend(difference),
+            Err(error) => run.set_aside(RunStatus::Undecided, error.to_string()),
+        }
+    }
+    run
+}

@@ -1,0 +1,111 @@
+//! Everything that looks on while a run is played: timeline, trace file, diagram, log and progress bar.
+
+use std::{
+    error::Error,
+    fs::File,
+    io::{self, Write},
+    sync::OnceLock,
+};
+
+use inbox_protocol::{Event, EventKind, MachineId};
+use inbox_simulator::process::Stream;
+use inbox_view::{Timeline, escape, html::Recorder};
+use indicatif::ProgressBar;
+use serde_json::json;
+
+use super::{
+    judging::{Format, Judging, write_file},
+    nodes::Nodes,
+    print, terminal,
+};
+use crate::{FileError, Harness, Report, Run, Scenario, recording::TraceWriter};
+
+pub(super) struct Watch<'a> {
+    nodes: &'a Nodes,
+    judging: &'a Judging,
+    /// A single run is shown in full.
+    single: bool,
+    trace: Option<File>,
+    bar: ProgressBar,
+    digest: OnceLock<io::Result<String>>,
+}
+
+impl<'a> Watch<'a> {
+    /// `runs`: how many there will be, if that is known.
+    pub fn new(nodes: &'a Nodes, judging: &'a Judging, runs: Option<u64>) -> Result<Self, Box<dyn Error>> {
+        let single = runs == Some(1);
+        if nodes.trace.is_some() && !single {
+            return Err(
+                "--trace is for a single run: give one seed, one file, or --filter with one id".into()
+            );
+        }
+        let trace =
+            nodes.trace.as_deref().map(|path| write_file(path, |path| File::create(path))).transpose()?;
+        let bar = if single || nodes.verbose {
+            ProgressBar::hidden()
+        } else {
+            terminal::progress_bar(runs, "runs")
+        };
+        Ok(Self { nodes, judging, single, trace, bar, digest: OnceLock::new() })
+    }
+
+    /// Plays `scenario`. `observer` gets its events too.
+    pub fn play(&self, harness: &Harness, scenario: &Scenario, mut observer: impl FnMut(&Event)) -> Run {
+        if self.nodes.verbose {
+            terminal::log(format_args!("== {}", escape(&scenario.id)));
+        }
+        let mut timeline =
+            (self.single && self.judging.format == Format::Text).then(|| Timeline::new(Printer));
+        let mut trace = self.single.then(|| TraceWriter::new(&scenario.id, self.trace.as_ref()));
+        let mut recorder = self.judging.html.is_some().then(Recorder::default);
+        let mut run = harness.watch(scenario, |event| {
+            // If standard output fails, it does so again for the report.
+            let _ = timeline.as_mut().map(|timeline| timeline.observe(event));
+            trace.iter_mut().for_each(|trace| trace.write(event));
+            recorder.iter_mut().for_each(|recorder| recorder.observe(event));
+            self.log(event);
+            observer(event);
+        });
+        let _ = timeline.map(|timeline| timeline.finish().and_then(|()| print("\n")));
+        let _ = trace.map(|trace| self.digest.set(trace.finish()));
+        run.diagram = recorder.map(Recorder::finish).filter(|_| self.single || !run.violations.is_empty());
+        self.bar.inc(1);
+        run
+    }
+
+    fn log(&self, event: &Event) {
+        if self.nodes.verbose
+            && let EventKind::Exchange { machine, input, reply, .. } = &event.kind
+            && self.nodes.is_in_process(machine)
+        {
+            log_line(machine, Stream::Input, &json!(input).to_string());
+            log_line(machine, Stream::Reply, &json!(reply).to_string());
+        }
+    }
+
+    /// Adds the digest of a single run to its report.
+    pub fn finish(self, report: Report) -> Result<Report, FileError> {
+        let file = self.nodes.trace.clone().unwrap_or_default();
+        let digest =
+            self.digest.into_inner().transpose().map_err(|error| FileError::new(file.display(), error))?;
+        Ok(Report { digest, ..report })
+    }
+}
+
+/// What `--verbose` shows.
+pub(super) fn log_line(machine: &MachineId, stream: Stream, line: &str) {
+    terminal::log(format_args!("{} {stream} {}", escape(machine), escape(line)));
+}
+
+struct Printer;
+
+impl Write for Printer {
+    fn write(&mut self, text: &[u8]) -> io::Result<usize> {
+        terminal::halt_if_interrupted();
+        print(String::from_utf8_lossy(text)).map(|()| text.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

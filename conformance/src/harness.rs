@@ -1,0 +1,237 @@
+//! Joins the world to the oracle: a scenario goes in, and a judged run comes out.
+
+use std::{collections::VecDeque, num::NonZero, ops::ControlFlow, sync::Arc, thread};
+
+use inbox_oracle::{Evidence, Finding, Oracle};
+use inbox_protocol::{Event, EventKind, MachineId, NodeError, NodeFactory, Rule};
+use inbox_simulator::{Budget, Cluster, Ending, Implementation, Miss};
+use inbox_view::{Story, shorten};
+
+use crate::{
+    Baseline, Check, EventLine, NodeInfo, Report, Run, RunStatus, Scenario, Suite, Violation, pool,
+    scenario_file::step_line,
+    tally::{Policy, Tally},
+};
+
+/// How many events before a missed expectation are shown with it.
+const EVENTS_BEFORE_MISS: usize = 6;
+
+/// Puts an implementation to the test.
+///
+/// Nodes are made, called and dropped on threads of the harness that belong to no async runtime. So it
+/// can be used from `#[tokio::test]`, and a node may block on a runtime of its own.
+#[derive(Clone)]
+pub struct Harness {
+    cluster: Cluster,
+    nodes: Vec<NodeInfo>,
+    policy: Policy,
+    jobs: usize,
+}
+
+/// A node did not answer `init` with a usable `ready`, so it cannot be judged.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("the node never said `ready`\n{}", self.violation().details())]
+pub struct NotReady(NodeError);
+
+impl NotReady {
+    pub(crate) fn violation(&self) -> Violation {
+        let expected = "a reply to `init` whose first output is `ready`";
+        Violation::new(Check::Rule(Rule::Wire1), "start-up", expected, &self.0.problem).quoting(&self.0)
+    }
+}
+
+impl Harness {
+    /// Starts one node, to read what it declares.
+    pub fn new(factory: impl NodeFactory + 'static) -> Result<Self, NotReady> {
+        let implementation = probe(factory)?;
+        Ok(Self {
+            nodes: vec![NodeInfo::new(None, implementation.ready())],
+            cluster: Cluster::new(implementation),
+            policy: Policy::default(),
+            jobs: thread::available_parallelism().map_or(1, NonZero::get),
+        })
+    }
+
+    /// Runs another implementation on one machine.
+    pub fn node(
+        mut self,
+        machine: impl Into<MachineId>,
+        factory: impl NodeFactory + 'static,
+    ) -> Result<Self, NotReady> {
+        let (machine, implementation) = (machine.into(), probe(factory)?);
+        self.nodes.retain(|node| node.machine.as_ref() != Some(&machine));
+        self.nodes.push(NodeInfo::new(Some(machine.clone()), implementation.ready()));
+        self.cluster = self.cluster.with(machine, implementation);
+        Ok(self)
+    }
+
+    /// Whether a breach of a SHOULD is a failure. By default it is a warning.
+    #[must_use]
+    pub fn strict(mut self, strict: bool) -> Self {
+        self.policy.strict = strict;
+        self
+    }
+
+    /// Whether a batch ends with its first failing run: the first in order, whichever finished first.
+    #[must_use]
+    pub fn fail_fast(mut self, fail_fast: bool) -> Self {
+        self.policy.fail_fast = fail_fast;
+        self
+    }
+
+    /// How many runs go on at once: one per core by default. No report depends on it.
+    #[must_use]
+    pub fn jobs(mut self, jobs: usize) -> Self {
+        self.jobs = jobs;
+        self
+    }
+
+    /// The failures that are known.
+    #[must_use]
+    pub fn baseline(mut self, baseline: Baseline) -> Self {
+        self.policy.baseline = baseline;
+        self
+    }
+
+    pub(crate) fn with_policy(self, policy: Policy) -> Self {
+        Self { policy, ..self }
+    }
+
+    /// The scenario that `seed` stands for with these nodes, in this version of the crate.
+    pub fn generate(&self, seed: u64) -> Scenario {
+        // Every seed is skipped until there is a generator.
+        Scenario { only_if: "1 < 0".parse().into_iter().collect(), ..Scenario::new(format!("seed-{seed}")) }
+    }
+
+    /// Runs every scenario of `suite`.
+    pub fn run_suite(&self, suite: &Suite) -> Report {
+        self.batch(suite.scenarios().iter(), suite.whole, |scenario| self.watch(scenario, |_| {}))
+    }
+
+    /// Runs each seed, in memory that does not grow with their number.
+    pub fn run_seeds(&self, seeds: impl IntoIterator<Item = u64, IntoIter: Send>) -> Report {
+        self.batch(seeds.into_iter(), false, |seed| self.watch(&self.generate(seed), |_| {}).seeded(seed))
+    }
+
+    /// Runs one scenario.
+    pub fn run(&self, scenario: &Scenario) -> Run {
+        self.settled(|| self.watch(scenario, |_| {}))
+    }
+
+    /// Runs one seed.
+    pub fn run_seed(&self, seed: u64) -> Run {
+        self.settled(|| self.watch(&self.generate(seed), |_| {}).seeded(seed))
+    }
+
+    /// Runs one scenario, and tells its receipts, attempts and expiries as text to keep and compare.
+    pub fn story(&self, scenario: &Scenario) -> (Run, String) {
+        let mut story = Story::default();
+        let run = self.settled(|| self.watch(scenario, |event| story.observe(event)));
+        (run, story.finish())
+    }
+
+    fn settled(&self, play: impl FnOnce() -> Run + Send) -> Run {
+        let mut run = pool::on_own_thread(play);
+        let _ = Tally::new(&self.policy, Vec::new()).add(&mut run);
+        run
+    }
+
+    /// Plays `items` in parallel, and reports on them in order.
+    pub(crate) fn batch<T>(
+        &self,
+        items: impl Iterator<Item = T> + Send,
+        whole_suite: bool,
+        play: impl Fn(T) -> Run + Sync,
+    ) -> Report {
+        let mut tally = Tally::new(&self.policy, self.nodes.clone());
+        let fails = |run: &Run| run.violations.iter().any(|violation| violation.fails(self.policy.strict));
+        let may_stop = |run: &Run| run.lost_a_node() || (self.policy.fail_fast && fails(run));
+        pool::fold_in_order(self.jobs, items, play, may_stop, |mut run| tally.add(&mut run));
+        tally.finish(whole_suite)
+    }
+
+    /// Plays `scenario` to its end on this thread.
+    pub(crate) fn watch(&self, scenario: &Scenario, mut observer: impl FnMut(&Event)) -> Run {
+        self.play(scenario, |event, _| {
+            observer(event);
+            ControlFlow::Continue(())
+        })
+    }
+
+    /// Plays `scenario` on this thread. `observer` gets each event, and the findings up to it.
+    pub(crate) fn play(
+        &self,
+        scenario: &Scenario,
+        mut observer: impl FnMut(&Event, &[Finding]) -> ControlFlow<()>,
+    ) -> Run {
+        let (mut oracle, mut recent) = (Oracle::default(), Recent::default());
+        let outcome = inbox_simulator::run(scenario, &self.cluster, Budget::default(), &mut |event| {
+            oracle.observe(event);
+            recent.observe(event);
+            observer(event, oracle.findings())
+        });
+        let mut run =
+            Run::new(&scenario.id, oracle.finish(), |machine| Some(self.cluster.on(machine).ready()));
+        run.needs.clone_from(&scenario.needs);
+        run.inputs = outcome.totals.inputs;
+        if run.inputs > 0 {
+            run.machines = scenario.machines.keys().cloned().collect();
+        }
+        match outcome.ending {
+            Ending::Completed if run.violations.is_empty() => {
+                run.violations.extend(uncovered(scenario, &run))
+            }
+            Ending::Completed | Ending::Broken | Ending::Stopped => {}
+            Ending::Missed(miss) => recent.add_miss(&miss, scenario, &mut run),
+            Ending::Skipped(why) => run.set_aside(RunStatus::Skipped, why),
+            Ending::Undecided(why) => run.set_aside(RunStatus::Undecided, why),
+        }
+        run
+    }
+}
+
+fn probe(factory: impl NodeFactory + 'static) -> Result<Implementation, NotReady> {
+    pool::on_own_thread(|| Implementation::probe(Arc::new(factory))).map_err(NotReady)
+}
+
+fn uncovered(scenario: &Scenario, run: &Run) -> Option<Violation> {
+    let missing = scenario.covers.iter().filter(|&&rule| run.coverage.of(rule) == 0);
+    let missing = Vec::from_iter(missing.map(|rule| rule.as_str())).join(", ");
+    (!missing.is_empty()).then(|| {
+        let expected = format!("a run that puts {missing} to the test, as its `covers` says");
+        Violation::new(Check::Covers, &scenario.id, &expected, "no moment at which a node could break that")
+    })
+}
+
+/// The last few things that nodes did.
+#[derive(Default)]
+struct Recent {
+    events: VecDeque<Evidence>,
+    count: usize,
+}
+
+impl Recent {
+    fn observe(&mut self, event: &Arc<Event>) {
+        if !matches!(event.kind, EventKind::World(_) | EventKind::Clock { .. }) {
+            if self.events.len() == EVENTS_BEFORE_MISS {
+                self.events.pop_front();
+            }
+            self.events.push_back(Evidence { index: self.count, event: Arc::clone(event) });
+        }
+        self.count += 1;
+    }
+
+    /// After a finding, a miss is its consequence: one fault is one violation, and a warning stays one.
+    fn add_miss(&self, miss: &Miss, scenario: &Scenario, run: &mut Run) {
+        if run.violations.is_empty() {
+            let check = miss.rule.map_or(Check::Expectation, Check::Rule);
+            let events = self.events.iter().map(EventLine::from).collect();
+            run.violations
+                .push(Violation { events, ..Violation::new(check, &run.name, &miss.expected, &miss.seen) });
+        }
+        let step = scenario.steps.get(miss.step).map(step_line).unwrap_or_default();
+        run.violations[0].step = Some(format!("{} was not met: {}", miss.step + 1, shorten(&step, 300)));
+        run.violations[0].about =
+            Some(shorten(&scenario.about, 600).into_owned()).filter(|it| !it.is_empty());
+    }
+}

@@ -1,0 +1,145 @@
+//! The scorecard's content, which each form of the report lays out in its own way.
+
+use std::collections::BTreeMap;
+
+use inbox_protocol::{Millis, Profile, Rule};
+
+use super::{NodeInfo, Report, RuleStatus, few};
+use crate::{KnownFailure, RunStatus};
+
+/// One profile.
+pub(super) struct Row {
+    pub profile: Option<Profile>,
+    pub name: &'static str,
+    pub declared: bool,
+    /// `3/4`: how many of its rules without † held.
+    pub plain: String,
+    /// The same for those marked †.
+    pub extensions: String,
+    /// How many scenarios that need it were skipped.
+    pub skipped: usize,
+    /// Its rules by status, each with how often it was exercised.
+    pub rules: BTreeMap<RuleStatus, Vec<String>>,
+}
+
+impl RuleStatus {
+    pub(super) fn label(self) -> &'static str {
+        match self {
+            Self::Failed => "failed",
+            Self::Known => "known to fail",
+            Self::Warned => "warned",
+            Self::NotExercised => "not exercised",
+            Self::Shimmed => "passed by the adapter",
+            Self::Passed => "passed",
+            Self::NotDeclared => "not declared",
+        }
+    }
+}
+
+pub(super) const LEGEND: &str =
+    "† goes beyond both designs that the contract joins. In brackets: how often a rule was put to the test.";
+
+impl Report {
+    pub(super) fn scorecard(&self) -> Vec<Row> {
+        let profiles = [None].into_iter().chain(Profile::ALL.iter().copied().map(Some));
+        profiles.map(|profile| self.row(profile)).collect()
+    }
+
+    fn row(&self, profile: Option<Profile>) -> Row {
+        let results = || self.rules.iter().filter(move |(rule, _)| rule.profile() == profile);
+        let score = |extension: bool| {
+            let of_kind = || results().filter(move |(_, result)| result.extension == extension);
+            let held =
+                of_kind().filter(|(_, r)| matches!(r.status, RuleStatus::Passed | RuleStatus::Shimmed));
+            match of_kind().count() {
+                0 => "-".to_owned(),
+                total => format!("{}/{total}", held.count()),
+            }
+        };
+        let mut rules = BTreeMap::<_, Vec<_>>::new();
+        for (&rule, result) in results().filter(|(_, result)| result.status != RuleStatus::NotDeclared) {
+            rules.entry(result.status).or_default().push(rule_with_count(rule, result.exercised));
+        }
+        let needs_it =
+            |needs: &[Profile]| profile.map_or(needs.is_empty(), |profile| needs.contains(&profile));
+        Row {
+            profile,
+            name: profile.map_or("every node", Profile::as_str),
+            declared: !rules.is_empty(),
+            plain: score(false),
+            extensions: score(true),
+            skipped: self
+                .runs
+                .iter()
+                .filter(|r| r.status == RunStatus::Skipped && needs_it(&r.needs))
+                .count(),
+            rules,
+        }
+    }
+
+    /// What a reader must know besides the table, as a label and a text that is not yet escaped.
+    pub(super) fn remarks(&self) -> Vec<(&'static str, String)> {
+        let mut remarks = Vec::new();
+        for node in &self.nodes {
+            remarks.push(("node", node.title()));
+            let changed: Vec<_> = node
+                .changed_params
+                .iter()
+                .map(|(param, &value)| match param.as_str().ends_with("_ms") {
+                    true => format!("{param} = {}", Millis(value)),
+                    false => format!("{param} = {value}"),
+                })
+                .collect();
+            if !changed.is_empty() {
+                remarks.push(("changed parameters", changed.join(", ")));
+            }
+            if !node.shimmed.is_empty() {
+                remarks.push(("shimmed", Vec::from_iter(node.shimmed.iter().map(|r| r.as_str())).join(", ")));
+            }
+        }
+        for (label, status) in [("skipped", RunStatus::Skipped), ("undecided", RunStatus::Undecided)] {
+            for (reason, runs) in self.set_aside(status) {
+                remarks.push((label, format!("{reason}: {}", few(&runs))));
+            }
+        }
+        for shrunk in &self.shrunk {
+            let cut_short = if shrunk.complete { "" } else { " before the budget ran out" };
+            let (seed, rule, before, after) = (shrunk.seed, shrunk.rule, shrunk.steps_before, shrunk.steps);
+            let text =
+                format!("seed {seed} ({rule}) from {before} steps to {after}{cut_short}: {}", shrunk.repeat);
+            remarks.push(("shrunk", text));
+        }
+        remarks.extend(self.mended.iter().map(|entry| ("mended", entry.now_passes())));
+        remarks.extend(self.notes.iter().map(|note| ("note", note.clone())));
+        remarks
+    }
+}
+
+fn rule_with_count(rule: Rule, exercised: u64) -> String {
+    let mark = if rule.is_extension() { "†" } else { "" };
+    match exercised {
+        0 => format!("{rule}{mark}"),
+        count => format!("{rule}{mark} ({count})"),
+    }
+}
+
+impl NodeInfo {
+    fn title(&self) -> String {
+        let title = format!("{} {}", self.name, self.version);
+        let title = inbox_view::shorten(&title, 120);
+        match &self.machine {
+            Some(machine) => format!("{title} on machine {machine}"),
+            None => title.into_owned(),
+        }
+    }
+}
+
+impl KnownFailure {
+    pub(super) fn now_passes(&self) -> String {
+        let place = self.scenario.as_deref().unwrap_or("every scenario");
+        format!(
+            "{} now passes in {place}: take it out of the baseline, or run with --update-baseline",
+            self.rule
+        )
+    }
+}

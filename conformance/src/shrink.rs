@@ -1,0 +1,204 @@
+//! Cuts a failing scenario down to a few steps that break the same rule.
+//!
+//! Every subsequence of a scenario still runs, and a step's behaviour does not hang on its position, so
+//! this is plain delta debugging: take away, try, and keep what still fails.
+
+use std::{
+    collections::HashSet,
+    hash::{DefaultHasher, Hash, Hasher},
+    ops::ControlFlow,
+    time::{Duration, Instant},
+};
+
+use inbox_protocol::Rule;
+
+use crate::{Harness, Scenario, pool};
+
+/// Pairs of steps are tried in scenarios up to this length.
+const PAIRS_UP_TO: usize = 20;
+
+/// How much longer than the best so far a run may take to fail. Without a bound, dropping a small
+/// parameter would turn three probes into thirty days of them.
+const SPARE_EVENTS: usize = 100;
+
+/// When shrinking stops, whether or not it could go on.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Budget {
+    /// How many scenarios it may try: 5,000 by default.
+    pub runs: usize,
+    /// After how much real time it begins no other: a minute by default.
+    pub time: Duration,
+}
+
+impl Default for Budget {
+    fn default() -> Self {
+        Self { runs: 5_000, time: Duration::from_secs(60) }
+    }
+}
+
+/// The smallest failing scenario that was found.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Shrunk {
+    /// It breaks the rule, unless the scenario that was given does not: then it is that one.
+    pub scenario: Scenario,
+    /// How many scenarios were tried.
+    pub runs: usize,
+    /// It breaks the rule, and no cut was left to try.
+    pub complete: bool,
+}
+
+impl Harness {
+    /// Cuts `scenario` down for as long as it breaks `rule`. `progress` is called after each try.
+    pub fn shrink(
+        &self,
+        scenario: &Scenario,
+        rule: Rule,
+        budget: Budget,
+        progress: impl FnMut(&Shrunk) + Send,
+    ) -> Shrunk {
+        let mut shrinker = Shrinker {
+            harness: self,
+            rule,
+            budget,
+            progress,
+            began: Instant::now(),
+            best: Shrunk { scenario: scenario.clone(), runs: 0, complete: false },
+            max_events: usize::MAX,
+            tried: HashSet::new(),
+        };
+        pool::on_own_thread(move || {
+            shrinker.best.complete = shrinker.search().unwrap_or(false);
+            shrinker.best
+        })
+    }
+}
+
+struct OutOfBudget;
+
+/// Whether the best scenario was replaced.
+type Gained = Result<bool, OutOfBudget>;
+
+struct Shrinker<'a, P> {
+    harness: &'a Harness,
+    rule: Rule,
+    budget: Budget,
+    progress: P,
+    began: Instant,
+    best: Shrunk,
+    max_events: usize,
+    /// Hashes of scenarios. No pass can go round in a circle, or pay twice for one answer.
+    tried: HashSet<u64>,
+}
+
+impl<P: FnMut(&Shrunk)> Shrinker<'_, P> {
+    /// Says whether the scenario failed to begin with.
+    fn search(&mut self) -> Gained {
+        if !self.attempt(self.best.scenario.clone())? {
+            return Ok(false);
+        }
+        self.cut_tail()?;
+        while self.cut_stretches()? | self.simplify()? || self.cut_a_pair()? {}
+        Ok(true)
+    }
+
+    /// What follows the breach cannot matter, so a binary search finds where that begins.
+    fn cut_tail(&mut self) -> Result<(), OutOfBudget> {
+        let mut too_few = 0;
+        while too_few + 1 < self.steps() {
+            let middle = too_few.midpoint(self.steps());
+            if !self.attempt(self.best.scenario.without_steps(middle..self.steps()))? {
+                too_few = middle;
+            }
+        }
+        Ok(())
+    }
+
+    /// Halves, then quarters, and so on down to single steps. Later steps go first, since they lean on
+    /// earlier ones.
+    fn cut_stretches(&mut self) -> Gained {
+        let (mut gained, mut size) = (false, self.steps());
+        loop {
+            size = size.div_ceil(2).max(1);
+            let mut end = self.steps();
+            while end > 0 {
+                let start = end.saturating_sub(size);
+                gained |= self.attempt(self.best.scenario.without_steps(start..end))?;
+                end = start;
+            }
+            if size == 1 {
+                return Ok(gained);
+            }
+        }
+    }
+
+    /// Fewer machines, sessions and parameters, and plainer steps.
+    fn simplify(&mut self) -> Gained {
+        let (mut gained, mut position) = (false, 0);
+        'from_the_best: loop {
+            let best = self.best.scenario.clone();
+            for candidate in best.simpler().skip(position) {
+                if self.attempt(candidate)? {
+                    gained = true;
+                    continue 'from_the_best;
+                }
+                position += 1;
+            }
+            return Ok(gained);
+        }
+    }
+
+    /// Some steps only undo another, as `repair` does `partition`, and neither can go alone.
+    fn cut_a_pair(&mut self) -> Gained {
+        let steps = if self.steps() <= PAIRS_UP_TO { self.steps() } else { 0 };
+        for later in 0..steps {
+            let without_later = self.best.scenario.without_steps(later..later + 1);
+            for earlier in (0..later).rev() {
+                if self.attempt(without_later.without_steps(earlier..earlier + 1))? {
+                    return Ok(true);
+                }
+            }
+        }
+        Ok(false)
+    }
+
+    /// Makes `candidate` the best if it breaks the rule.
+    fn attempt(&mut self, candidate: Scenario) -> Gained {
+        let mut hasher = DefaultHasher::new();
+        serde_json::json!(candidate).to_string().hash(&mut hasher);
+        if !self.tried.insert(hasher.finish()) {
+            return Ok(false);
+        }
+        if self.best.runs >= self.budget.runs || self.began.elapsed() >= self.budget.time {
+            return Err(OutOfBudget);
+        }
+        self.best.runs += 1;
+        let events = self.events_until_breach(&candidate);
+        if let Some(events) = events {
+            self.best.scenario = candidate;
+            self.max_events = 2 * events + SPARE_EVENTS;
+        }
+        (self.progress)(&self.best);
+        Ok(events.is_some())
+    }
+
+    fn events_until_breach(&self, scenario: &Scenario) -> Option<usize> {
+        let (mut events, mut breached) = (0, false);
+        let run = self.harness.play(scenario, |_, findings| {
+            events += 1;
+            breached = findings.iter().any(|finding| finding.rule == self.rule);
+            if breached || events > self.max_events {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
+        });
+        // What is found at the end of a run that was cut short may not be so at its real end.
+        (breached || (events <= self.max_events && run.breaks(self.rule))).then_some(events)
+    }
+
+    fn steps(&self) -> usize {
+        self.best.scenario.steps.len()
+    }
+}

@@ -1,0 +1,126 @@
+//! Reads the YAML files that people write, within limits, and says where one is wrong.
+
+use std::{fmt, fs::File, io::Read, path::Path};
+
+use inbox_view::{escape, shorten};
+use serde::{Deserialize, de::DeserializeOwned};
+use serde_saphyr::{Location, MessageFormatter, Spanned, UserMessageFormatter, budget::BudgetBreach};
+
+use crate::suggest::unknown;
+
+const MAX_FILE_BYTES: usize = 16 << 20;
+const MAX_DEPTH: usize = 64;
+/// Counted with aliases expanded.
+const MAX_VALUES: usize = 1_000_000;
+
+/// A file that cannot be used: where, and why.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub struct FileError {
+    /// The file's name.
+    pub file: String,
+    /// The line and the column, counted from 1.
+    pub place: Option<(u64, u64)>,
+    /// What is wrong.
+    pub cause: String,
+}
+
+impl FileError {
+    pub(crate) fn new(file: impl fmt::Display, cause: impl fmt::Display) -> Self {
+        Self { file: file.to_string(), place: None, cause: cause.to_string() }
+    }
+
+    pub(crate) fn at(self, location: Location) -> Self {
+        Self { place: Some((location.line(), location.column())), ..self }
+    }
+}
+
+impl fmt::Display for FileError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", escape(&self.file))?;
+        if let Some((line, column)) = self.place {
+            write!(f, ":{line}:{column}")?;
+        }
+        write!(f, ": {}", escape(&shorten(&self.cause, 600)))
+    }
+}
+
+/// The text of a file. One byte past the limit is read, so that an endless file is refused too.
+pub(crate) fn read(path: &Path) -> Result<String, FileError> {
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes))
+        .map_err(|error| FileError::new(path.display(), error))?;
+    if bytes.len() > MAX_FILE_BYTES {
+        return Err(FileError::new(
+            path.display(),
+            format!("over the limit of {} MiB", MAX_FILE_BYTES >> 20),
+        ));
+    }
+    String::from_utf8(bytes)
+        .map_err(|error| FileError::new(path.display(), format!("save the file as UTF-8: {error}")))
+}
+
+/// Parses a file whose format has versions up to `newest`.
+pub(crate) fn parse_versioned<T: DeserializeOwned>(
+    file: &str,
+    text: &str,
+    newest: u32,
+) -> Result<T, FileError> {
+    #[derive(Deserialize)]
+    struct Head {
+        version: Spanned<u32>,
+    }
+    // Before anything else, since a newer file may well have keys that are unknown here.
+    match parse::<Head>(file, text) {
+        Ok(Head { version }) if !(1..=newest).contains(&version.value) => {
+            Err(FileError::new(file, unknown_version(version.value, newest)).at(version.referenced))
+        }
+        _ => parse(file, text),
+    }
+}
+
+pub(crate) fn unknown_version(found: u32, newest: u32) -> String {
+    let advice = if found > newest { ": upgrade inbox-conformance" } else { "" };
+    format!("the file has version {found}, and this tool reads version {newest}{advice}")
+}
+
+pub(crate) fn parse<T: DeserializeOwned>(file: &str, text: &str) -> Result<T, FileError> {
+    let options = serde_saphyr::options! {
+        // A session can be called `no` or `007`.
+        strict_booleans: true,
+        leading_zero_numbers_as_strings: true,
+        with_snippet: false,
+        budget: serde_saphyr::budget! {
+            max_depth: MAX_DEPTH,
+            max_nodes: MAX_VALUES,
+            max_events: 2 * MAX_VALUES,
+            max_aliases: MAX_VALUES,
+            max_merge_keys: MAX_VALUES,
+            enforce_alias_anchor_ratio: false,
+        },
+    };
+    serde_saphyr::from_str_with_options(text, options).map_err(|error| {
+        let described = FileError::new(file, cause(error.original_error()));
+        match error.location() {
+            Some(location) => described.at(location),
+            None => described,
+        }
+    })
+}
+
+fn cause(error: &serde_saphyr::Error) -> String {
+    use serde_saphyr::Error;
+    match error {
+        Error::SerdeUnknownField { field, expected, .. } => unknown("key", field, expected),
+        Error::SerdeUnknownVariant { variant, expected, .. } => unknown("word", variant, expected),
+        Error::Budget { breach: BudgetBreach::Depth { .. }, .. } => {
+            format!("nested deeper than the limit of {MAX_DEPTH} levels")
+        }
+        Error::Budget { breach: BudgetBreach::Nodes { .. } | BudgetBreach::Events { .. }, .. }
+        | Error::AliasReplayLimitExceeded { .. } => {
+            format!("over the limit of {MAX_VALUES} values, with aliases expanded")
+        }
+        _ => UserMessageFormatter.format_message(error).into_owned(),
+    }
+}
