@@ -15,12 +15,16 @@ export function opencodeCommand(modelUrl: string, args: string[]): Command {
     models: { mock: {} },
   };
   const config = { model: "mock/mock", provider: { mock }, share: "disabled", snapshot: false };
-  mkdirSync(`${process.env.HOME}/.config/opencode`, { recursive: true });
-  writeFileSync(`${process.env.HOME}/.config/opencode/opencode.json`, JSON.stringify(config));
+  const folder = `${process.env.HOME}/.config/opencode`;
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(`${folder}/opencode.json`, JSON.stringify(config));
+  // Its built-in list of public models takes seconds to load.
+  writeFileSync(`${folder}/no-models.json`, "{}");
   return {
     program: installed("opencode", `opencode-linux-${process.arch}/bin/opencode`),
     args,
     env: {
+      OPENCODE_MODELS_PATH: `${folder}/no-models.json`,
       OPENCODE_DISABLE_AUTOUPDATE: "1",
       OPENCODE_DISABLE_MODELS_FETCH: "1",
       OPENCODE_DISABLE_DEFAULT_PLUGINS: "1",

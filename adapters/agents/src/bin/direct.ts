@@ -14,7 +14,7 @@ process.on("uncaughtException", die);
 const { values, positionals } = parseArgs({
   options: {
     "mid-turn": { type: "boolean", default: false },
-    pause: { type: "string", default: "3" },
+    pause: { type: "string", default: "5" },
   },
   allowPositionals: true,
 });
