@@ -4,17 +4,24 @@
 
 use include_dir::{Dir, include_dir};
 
-// The whole crate is embedded, so that a new folder needs no list to be kept in step.
-static ROOT: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR");
+// In the contract's order, so that a node's first failure is its most basic.
+static FOLDERS: [Dir<'static>; 9] = [
+    include_dir!("$CARGO_MANIFEST_DIR/core"),
+    include_dir!("$CARGO_MANIFEST_DIR/queue"),
+    include_dir!("$CARGO_MANIFEST_DIR/inbox"),
+    include_dir!("$CARGO_MANIFEST_DIR/auth"),
+    include_dir!("$CARGO_MANIFEST_DIR/wake"),
+    include_dir!("$CARGO_MANIFEST_DIR/durable"),
+    include_dir!("$CARGO_MANIFEST_DIR/carrier"),
+    include_dir!("$CARGO_MANIFEST_DIR/idle_notice"),
+    include_dir!("$CARGO_MANIFEST_DIR/user_turn"),
+];
 
-/// Every scenario as its path and its YAML, sorted by path.
+/// Every scenario as its file's name and its YAML: folder by folder, and by name within each.
 pub fn files() -> impl Iterator<Item = (&'static str, &'static str)> {
-    let mut files: Vec<_> = ROOT
-        .dirs()
+    FOLDERS
+        .iter()
         .flat_map(Dir::files)
         .filter_map(|file| Some((file.path().to_str()?, file.contents_utf8()?)))
-        .filter(|(path, _)| path.ends_with(".yaml"))
-        .collect();
-    files.sort_unstable();
-    files.into_iter()
+        .filter(|(name, _)| name.ends_with(".yaml"))
 }
