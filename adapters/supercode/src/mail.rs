@@ -15,6 +15,9 @@ use supercode_harness::mailbox::{
 use crate::names;
 use crate::wire::{Kind, Message, Request, Subscriber};
 
+/// The crate's `OFFLINE_CEILING`, which 0.5.144 lacks.
+pub const OFFLINE_CEILING_MS: u64 = 30 * 24 * 3_600_000;
+
 /// The words by which the text of each of the crate's notices tells which it is.
 const NOTICES: [(&str, &str); 3] = [("idle", "is idle now"), ("ended", "has ended"), ("expired", "expired")];
 
@@ -99,8 +102,8 @@ pub fn expiry(record: &WakeExpiry) -> Value {
 pub fn next_due_ms() -> Result<Option<u64>> {
     let mut times = Vec::new();
     for mailbox in mailboxes_with_wake_requests(&mail_root()) {
-        match next_probe_ms(&mailbox.address().machine) {
-            Some(probe_ms) => times.push(probe_ms),
+        match paced_until_ms(&mailbox.address().machine) {
+            Some(until_ms) => times.push(until_ms),
             None => times.extend(mailbox.pending_wakes()?.iter().map(|id| mailbox.wake_state(id).next_at_ms)),
         }
     }
@@ -190,8 +193,11 @@ fn next_serial() -> Result<u64> {
     Ok(serial)
 }
 
-/// Reads the file behind `mailbox::machine_wait`, a function that 0.5.144 lacks.
-fn next_probe_ms(machine: &str) -> Option<u64> {
+/// When a paced machine is next probed, or given up on.
+///
+/// This reads the file behind `mailbox::machine_wait`, a function that 0.5.144 lacks.
+fn paced_until_ms(machine: &str) -> Option<u64> {
     let wait = fs::read(mail_root().join(format!("machines/{machine}.json"))).ok()?;
-    serde_json::from_slice::<Value>(&wait).ok()?["next_probe_ms"].as_u64()
+    let wait: Value = serde_json::from_slice(&wait).ok()?;
+    Some(wait["next_probe_ms"].as_u64()?.min(wait["offline_since_ms"].as_u64()? + OFFLINE_CEILING_MS))
 }

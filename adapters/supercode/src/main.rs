@@ -4,6 +4,7 @@
 //! under their names, each of those programs too. The README describes the whole arrangement.
 
 mod clock;
+mod folders;
 mod home;
 mod mail;
 mod names;

@@ -223,7 +223,7 @@ fn ready() -> Result<Value> {
             // Constants that the crate keeps private, or that 0.5.144 lacks.
             "first_retry_ms": 2_000,
             "last_retry_ms": 300_000,
-            "offline_ceiling_ms": 30 * 24 * 3_600_000_u64,
+            "offline_ceiling_ms": mail::OFFLINE_CEILING_MS,
             // The crate has no such limit. This keeps runs from expecting a small one.
             "queue_capacity": 1_000,
             // Text goes to a pane as one argument, which Linux holds to 128 KiB, and escaping can make it five times as long.

@@ -5,6 +5,8 @@ This stand-in keeps the `queue` and `inbox` profiles. Replace the bodies of `Run
 input. `inbox-conformance explain RULE` describes each rule that a comment cites.
 """
 
+from __future__ import annotations
+
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
