@@ -4,8 +4,12 @@
 //! network and clocks. It streams the trace to an observer, and judges nothing but the scenario's own
 //! expectations.
 
+mod clock;
 mod cluster;
+mod countdown;
 mod host;
+mod ledger;
+mod network;
 mod outcome;
 pub mod process;
 pub mod scenario;

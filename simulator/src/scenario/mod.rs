@@ -32,6 +32,7 @@ pub use step::{
     StepClock,
 };
 pub use validate::Invalid;
+pub(crate) use validate::MAX_MACHINES;
 
 /// The version of the scenario format.
 pub const SCENARIO_VERSION: u32 = 1;

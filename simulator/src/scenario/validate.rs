@@ -16,7 +16,7 @@ use super::{
     parse::{self, short_name},
 };
 
-const MAX_MACHINES: usize = 64;
+pub(crate) const MAX_MACHINES: usize = 64;
 const MAX_STEPS: usize = 1_000_000;
 
 /// Why a scenario that parsed cannot run.

@@ -1,0 +1,150 @@
+//! What the doors say to offers.
+
+use std::collections::VecDeque;
+
+use inbox_protocol::{Call, InputKind, Kind, Message, Millis, OfferOutcome, Profile, SessionState};
+
+use super::{Flow, Halt, World, sessions::SeatRef, time::Appointment};
+use crate::{
+    countdown::Countdown,
+    scenario::{self, DoorAnswer, word},
+};
+
+#[derive(Default)]
+pub(super) struct Door {
+    pub answer: Countdown<DoorAnswer>,
+    /// How long a turn that it starts takes, if that ends by itself.
+    pub turn: Option<Millis>,
+    pub silent: bool,
+    pub held: VecDeque<Offer>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Offer {
+    call: Call,
+    /// None if the machine has no such session.
+    seat: Option<usize>,
+    is_user_turn: bool,
+}
+
+impl Offer {
+    pub fn new(call: Call, seat: Option<usize>, messages: &[Message]) -> Self {
+        Self { call, seat, is_user_turn: messages.iter().any(|message| message.kind == Kind::UserTurn) }
+    }
+}
+
+impl World<'_> {
+    pub(super) fn set_door(&mut self, step: &scenario::Door) -> Flow {
+        let at = self.seat(&step.session)?;
+        let times = self.optional(at.machine, &step.times)?;
+        let turn = self.optional(at.machine, &step.turn)?.map(Millis);
+        let door = &mut self[at].door;
+        (door.answer, door.turn, door.silent) = (Countdown::new(step.answer, times), turn, step.silent);
+        let does = match step.answer {
+            DoorAnswer::Ok => "tells the truth".into(),
+            DoorAnswer::Hold => format!("holds offers{}", how_often(times)),
+            answer => format!("says {}{}", word(&answer), how_often(times)),
+        };
+        self.note(format!("the door of {} {does}", self.address(at)))
+    }
+
+    /// Answers every new offer, and only then tells the node how the sessions have changed: a node without
+    /// `wake` gets no other input while an offer is open.
+    pub(super) fn answer_doors(&mut self, index: usize) -> Flow {
+        loop {
+            let machine = &mut self.machines[index];
+            let input = if let Some(offer) = machine.process.offers.pop_front() {
+                let Some(outcome) = self.knock(index, offer) else { continue };
+                InputKind::OfferResult { call: offer.call, outcome }
+            } else if let Some(seat) = machine.process.news.pop_front() {
+                let Some(seat) = Some(&mut machine.sessions[seat]).filter(|seat| seat.untold) else {
+                    continue;
+                };
+                InputKind::Session(seat.announce(None))
+            } else {
+                return Ok(());
+            };
+            self.exchange(index, input, None)?;
+        }
+    }
+
+    pub(super) fn answer_held(&mut self, at: SeatRef, wanted: Option<OfferOutcome>) -> Flow {
+        let offer = self[at].door.held.pop_front().ok_or(Halt::Inapplicable)?;
+        let outcome = self.decide(at, offer, wanted);
+        self.give(at.machine, InputKind::OfferResult { call: offer.call, outcome })
+    }
+
+    /// An offer that was written before the kill still gets to its door, and may start a turn.
+    pub(super) fn cut_off_offers(&mut self, machine: usize) {
+        while let Some(offer) = self.machines[machine].process.offers.pop_front() {
+            self.knock(machine, offer);
+        }
+        self.machines[machine].sessions.values_mut().for_each(|seat| seat.door.held.clear());
+    }
+
+    /// The door's answer, unless it holds the offer.
+    fn knock(&mut self, machine: usize, offer: Offer) -> Option<OfferOutcome> {
+        let Some(seat) = offer.seat else {
+            let can_fail = self.machines[machine].has(Profile::Wake);
+            return Some(if can_fail { OfferOutcome::Failed } else { OfferOutcome::Ok });
+        };
+        let at = SeatRef { machine, seat };
+        let door = &mut self[at].door;
+        let is_exempt = door.answer.peek() == DoorAnswer::Draft && !offer.is_user_turn;
+        let wanted = match if is_exempt { DoorAnswer::Ok } else { door.answer.take() } {
+            DoorAnswer::Ok => None,
+            DoorAnswer::Busy => Some(OfferOutcome::Busy),
+            DoorAnswer::Draft => Some(OfferOutcome::Draft),
+            DoorAnswer::Failed => Some(OfferOutcome::Failed),
+            DoorAnswer::Unknown => Some(OfferOutcome::Unknown),
+            DoorAnswer::Hold => {
+                door.held.push_back(offer);
+                return None;
+            }
+        };
+        Some(self.decide(at, offer, wanted))
+    }
+
+    /// Settles on `wanted` if that can be said, and else on the truth, and makes the session fit the answer.
+    fn decide(&mut self, at: SeatRef, offer: Offer, wanted: Option<OfferOutcome>) -> OfferOutcome {
+        let (machine, seat) = (&self.machines[at.machine], &self[at]);
+        let can_decline = machine.has(Profile::Wake) && machine.has(Profile::Queue);
+        let outcome = match wanted.filter(|&wanted| wanted != OfferOutcome::Draft || offer.is_user_turn) {
+            _ if seat.is(SessionState::Ended) => OfferOutcome::Failed,
+            Some(wanted) => wanted,
+            None if can_decline && seat.is(SessionState::Busy) => OfferOutcome::Busy,
+            None if can_decline && seat.session.draft && offer.is_user_turn => OfferOutcome::Draft,
+            None => OfferOutcome::Ok,
+        };
+        match outcome {
+            OfferOutcome::Failed => return outcome,
+            OfferOutcome::Draft => self[at].session.draft = true,
+            OfferOutcome::Busy => self[at].session.state = SessionState::Busy,
+            OfferOutcome::Ok | OfferOutcome::Unknown => self.start_turn(at, offer),
+        }
+        self[at].untold = true;
+        if !self[at].door.silent {
+            self.machines[at.machine].process.news.push_back(at.seat);
+        }
+        outcome
+    }
+
+    fn start_turn(&mut self, at: SeatRef, offer: Offer) {
+        self[at].session.state = SessionState::Busy;
+        // A node that offers the same mail at the end of every turn would otherwise never stop.
+        if let (Some(length), None) = (self[at].door.turn, self[at].turn_ends)
+            && self.ledger.offers_news(at.machine, offer.call)
+        {
+            self[at].turn_ends = Some(self.schedule(length, Appointment::EndTurn(at)));
+        }
+    }
+}
+
+/// Ends a phrase that says what a door or the hub does.
+pub(super) fn how_often(times: Option<u64>) -> String {
+    match times {
+        None => String::new(),
+        Some(1) => ", once".into(),
+        Some(times) => format!(", {times} times"),
+    }
+}

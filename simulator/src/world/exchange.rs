@@ -1,0 +1,179 @@
+//! Starting, calling and killing nodes.
+
+use std::sync::Arc;
+
+use inbox_protocol::{Event, EventKind, Input, InputKind, NodeError, Output, Profile, Reply};
+
+use super::{Flow, World, applies, check_profiles, doors::Offer, machine::Process};
+use crate::{
+    Ending,
+    cluster::declaration,
+    scenario::{Crash, InputType, Label},
+};
+
+/// How many ticks and answers a node can bring on itself at one instant, apart from those for its mail.
+const SPINS: u64 = 1_000;
+/// Several times what one message, with its notices, needs on one machine.
+const SPINS_PER_MESSAGE: u64 = 32;
+const QUOTED_CHARS: usize = 400;
+
+impl World<'_> {
+    pub(super) fn start(&mut self, index: usize) -> Flow {
+        let machine = &mut self.machines[index];
+        applies(!machine.is_running() && self.network.is_powered(index))?;
+        let sessions = machine.sessions.values_mut().map(|seat| seat.announce(None)).collect();
+        let init = machine.host.init(&machine.id, self.proposed, sessions);
+        self.exchange(index, init, None)?;
+        self.answer_doors(index)
+    }
+
+    /// Only `durable` promises anything about a kill while a call is open.
+    pub(super) fn may_kill(&self, index: usize) -> bool {
+        self.machines[index].has(Profile::Durable) || !self.ledger.has_open_call(index)
+    }
+
+    pub(super) fn kill(&mut self, index: usize) -> Flow {
+        applies(self.machines[index].is_running() && self.may_kill(index))?;
+        self.cut_off_offers(index);
+        self.cut_off_carries(index);
+        let machine = &mut self.machines[index];
+        machine.host.kill();
+        machine.process = Process::default();
+        self.ledger.killed(&machine.place(index, self.now));
+        self.network.set_online(index, false);
+        let kill = EventKind::Kill { machine: machine.id.clone(), now_ms: machine.clock.read(self.now) };
+        self.emit(kill).map(drop)
+    }
+
+    /// Gives a running node an input, and lets the doors answer what it offers.
+    pub(super) fn give(&mut self, index: usize, input: InputKind) -> Flow {
+        applies(self.machines[index].is_running())?;
+        self.exchange(index, input, None)?;
+        self.answer_doors(index)
+    }
+
+    /// One input and its reply. The offers in it wait for [`Self::answer_doors`]. Unless the input is `init`,
+    /// the node must be running.
+    pub(super) fn exchange(
+        &mut self,
+        index: usize,
+        kind: InputKind,
+        label: Option<&Label>,
+    ) -> Flow<Arc<Event>> {
+        let machine = &mut self.machines[index];
+        let (id, input) = (machine.id.clone(), Input { kind, now_ms: machine.clock.read(self.now) });
+        self.totals.inputs += 1;
+        let reply = match machine.host.exchange(&input).and_then(|reply| self.vet(index, &input, reply)) {
+            Ok(reply) => reply,
+            Err(error) => {
+                self.emit(EventKind::Broken { machine: id, input, error })?;
+                return Err(Ending::Broken.into());
+            }
+        };
+        let trap = self.spring_trap(index, &input.kind);
+        let lost = trap.as_ref().is_some_and(|trap| trap.lose_reply)
+            && self.machines[index].has(Profile::Durable)
+            && !reply.outputs.iter().any(|output| matches!(output, Output::Mail { .. }));
+
+        let event = self.emit(EventKind::Exchange { machine: id, input, reply, lost })?;
+        self.ledger.follow(&event, label, &self.machines[index].place(index, self.now));
+        if let EventKind::Exchange { reply, lost: false, .. } = &event.kind {
+            self.act_on(index, reply)?;
+        }
+        match trap {
+            Some(trap) if self.may_kill(index) => {
+                self.kill(index)?;
+                if trap.restart {
+                    self.start(index)?;
+                }
+            }
+            Some(trap) => self.machines[index].trap = Some(trap),
+            None => {}
+        }
+        Ok(event)
+    }
+
+    /// The trap that this input springs, if it does.
+    fn spring_trap(&mut self, index: usize, input: &InputKind) -> Option<Crash> {
+        self.machines[index].trap.take_if(|trap| {
+            let input = InputType::from(input);
+            if !trap.after.map_or(input != InputType::Init, |after| after == input) {
+                return false;
+            }
+            let is_sprung = trap.skip == 0;
+            trap.skip = trap.skip.saturating_sub(1);
+            is_sprung
+        })
+    }
+
+    /// Takes a node's declaration, and refuses a reply that the run cannot go on from.
+    fn vet(&mut self, index: usize, input: &Input, reply: Reply) -> Result<Reply, NodeError> {
+        let machine = &mut self.machines[index];
+        let mut problem = None;
+        match input.kind {
+            InputKind::Init(_) => match declaration(&reply) {
+                Ok(ready) => {
+                    machine.profiles.clone_from(&ready.profiles);
+                    machine.params = ready.params_over(self.proposed);
+                }
+                Err(unusable) => problem = Some(unusable),
+            },
+            InputKind::Tick | InputKind::OfferResult { .. } | InputKind::CarryResult { .. } => {
+                machine.spins += 1;
+                if machine.spins > SPINS + SPINS_PER_MESSAGE * self.mail + machine.sessions.len() as u64 {
+                    problem = Some(spinning(&input.kind, &reply));
+                }
+            }
+            _ => {}
+        }
+        for output in &reply.outputs {
+            if let Output::Receipt { call, .. }
+            | Output::FileResult { call, .. }
+            | Output::Mail { call, .. }
+            | Output::State { call, .. } = output
+                && !(1..=machine.highest_call.0).contains(&call.0)
+            {
+                problem = Some(format!("it answers call {call}, which nobody made: echo the input's `call`"));
+            }
+        }
+        let Some(problem) = problem else { return Ok(reply) };
+        let line = serde_json::to_string(&reply).ok().map(|line| line.chars().take(QUOTED_CHARS).collect());
+        Err(NodeError { line, ..machine.host.error(problem) })
+    }
+
+    fn act_on(&mut self, index: usize, reply: &Reply) -> Flow {
+        self.machines[index].process.timer = reply.next_tick_ms;
+        for output in &reply.outputs {
+            match output {
+                Output::Ready(ready) => {
+                    // Later, other profiles are a breach, which the oracle reports.
+                    if self.totals.inputs <= self.machines.len() as u64 {
+                        check_profiles(self.scenario, ready)?;
+                    }
+                    self.network.set_online(index, self.machines[index].is_online());
+                }
+                Output::Offer { call, session_id, messages } => {
+                    let machine = &mut self.machines[index];
+                    let seat = machine.sessions.get_index_of(session_id);
+                    machine.process.offers.push_back(Offer::new(*call, seat, messages));
+                }
+                Output::Carry { call, message } => self.begin_carry(index, *call, message),
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn forgive_spinning(&mut self) {
+        self.machines.values_mut().for_each(|machine| machine.spins = 0);
+    }
+}
+
+fn spinning(input: &InputKind, reply: &Reply) -> String {
+    if *input == InputKind::Tick && reply.outputs.is_empty() {
+        "it keeps asking for a tick at the same instant: `next_tick_ms` is a time after `now_ms`, not a delay"
+    } else {
+        "it keeps making attempts at the same instant, and never settles"
+    }
+    .into()
+}

@@ -1,0 +1,112 @@
+//! The `expect` step.
+
+use inbox_protocol::Profile;
+use serde_json::{Value, json};
+
+use super::{Flow, Halt, World, if_applicable};
+use crate::scenario::{Comparison, Expect, Label, SessionRef, Standing, Subject, word};
+
+/// What was expected and what was seen, if they differ.
+type Difference = Option<(String, String)>;
+
+impl World<'_> {
+    pub(super) fn expect(&mut self, expect: &Expect) -> Flow {
+        let subject = expect.subject().map_err(|_| Halt::Inapplicable)?;
+        let holds = |world: &Self| matches!(world.difference(expect, subject), Ok(None));
+        if let Some(at_first) = self.difference(expect, subject)?
+            && !self.pass_time(self.now + self.total_slack(), holds)?
+        {
+            let (expected, seen) = self.difference(expect, subject)?.unwrap_or(at_first);
+            return Err(self.miss(expect.rule, expected, seen));
+        }
+        if let Subject::Message(label, _) = subject {
+            // The oracle holds the node's own account to the same outputs.
+            let machine = self.holder(expect, label)?;
+            if self.machines[machine].has(Profile::Wake) {
+                if_applicable(self.inspect(machine))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn difference(&self, expect: &Expect, subject: Subject) -> Flow<Difference> {
+        match subject {
+            Subject::Receipt(label) => self.receipt_difference(expect, label),
+            Subject::Message(label, state) => self.standing_difference(expect, label, state),
+            Subject::Session(session, labels) => self.order_difference(session, labels),
+            Subject::That(comparison) => self.value_difference(comparison),
+        }
+    }
+
+    fn holder(&self, expect: &Expect, label: &Label) -> Flow<usize> {
+        let taker = self.subject(label)?.machine;
+        expect.on.as_ref().map_or(Ok(taker), |on| self.machine(on))
+    }
+
+    fn receipt_difference(&self, expect: &Expect, label: &Label) -> Flow<Difference> {
+        let named = self.subject(label)?;
+        let receipt = match (&named.receipt, expect.pending) {
+            (None, true) => return Ok(None),
+            (None, false) => return Ok(Some((format!("a receipt for `{label}`"), "none has come".into()))),
+            (Some((receipt, _)), _) => json!(receipt),
+        };
+        let differs = |expected: String| Ok(Some((expected, format!("the receipt {receipt}"))));
+        if expect.pending {
+            return differs(format!("no receipt for `{label}` yet"));
+        }
+        let fields = [
+            ("accepted", json!(expect.accepted)),
+            ("queued", json!(expect.queued)),
+            ("downgraded", json!(expect.downgraded)),
+            ("delivery_requested", json!(expect.delivery_requested)),
+            ("delivery_effective", json!(expect.delivery_effective)),
+            ("reason", json!(expect.reason)),
+            ("idempotency_status", json!(expect.idempotency_status)),
+        ];
+        let wrong = fields.iter().filter(|(name, wanted)| *wanted != Value::Null && receipt[name] != *wanted);
+        let wrong: Vec<_> = wrong.map(|(name, wanted)| format!("{name}: {wanted}")).collect();
+        if !wrong.is_empty() {
+            return differs(format!("the receipt for `{label}` has {}", wrong.join(", ")));
+        }
+        for (other, is_same, which) in
+            [(&expect.same_as, true, "the"), (&expect.other_than, false, "another")]
+        {
+            if let Some(other) = other
+                && (named.message.is_some() && named.message == self.subject(other)?.message) != is_same
+            {
+                let joint = if is_same { "of" } else { "than" };
+                return differs(format!("the receipt for `{label}` names {which} message {joint} `{other}`"));
+            }
+        }
+        Ok(None)
+    }
+
+    fn standing_difference(&self, expect: &Expect, label: &Label, wanted: Standing) -> Flow<Difference> {
+        let (machine, message) = (self.holder(expect, label)?, self.ledger.message(label));
+        let standing = message.map_or(Standing::Absent, |message| self.ledger.standing(message, machine));
+        Ok((standing != wanted).then(|| {
+            (format!("`{label}` is {} on {}", word(&wanted), self.machines[machine].id), self.career(label))
+        }))
+    }
+
+    fn order_difference(&self, session: &SessionRef, labels: &[Label]) -> Flow<Difference> {
+        let at = self.seat(session)?;
+        let wanted = labels.iter().map(|label| Ok(self.subject(label)?.message)).collect::<Flow<Vec<_>>>()?;
+        let all = self.ledger.mailbox(at.machine, self.address(at)).into_iter().flat_map(|it| &it.reached);
+        let (reached, names): (Vec<_>, Vec<_>) =
+            all.filter_map(|&message| Some((Some(message), self.ledger[message].label.clone()?))).unzip();
+        let list = |labels: &[Label]| labels.iter().map(Label::as_str).collect::<Vec<_>>().join(", ");
+        Ok((reached != wanted).then(|| {
+            let expected = format!("[{}] has reached {}, in this order", list(labels), self.address(at));
+            (expected, format!("[{}]", list(&names)))
+        }))
+    }
+
+    fn value_difference(&self, comparison: &Comparison) -> Flow<Difference> {
+        let scope = self.scope(0);
+        let holds = comparison.holds(&scope).ok_or(Halt::Inapplicable)?;
+        let [left, right] =
+            [&comparison.left, &comparison.right].map(|side| side.value(&scope).unwrap_or_default());
+        Ok((!holds).then(|| (comparison.to_string(), format!("{left} on the left and {right} on the right"))))
+    }
+}

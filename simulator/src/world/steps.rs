@@ -1,0 +1,74 @@
+//! Sends each verb to its handler.
+
+use inbox_protocol::{InputKind, SessionState};
+
+use super::{Flow, World, applies, if_applicable, sessions::SeatRef};
+use crate::scenario::Step;
+
+impl World<'_> {
+    pub(super) fn perform(&mut self, step: &Step) -> Flow {
+        match step {
+            Step::Send(send) => self.send(send),
+            Step::Read(session) => self.read(self.seat(session)?),
+            Step::Inspect(machine) => self.inspect(self.machine(machine)?),
+            Step::Tick(machine) => self.give(self.machine(machine)?, InputKind::Tick),
+
+            Step::Busy(session) => self.set_state(self.seat(session)?, SessionState::Busy, None),
+            Step::Idle(session) => self.set_state(self.seat(session)?, SessionState::Idle, None),
+            Step::End(session) => self.set_state(self.seat(session)?, SessionState::Ended, None),
+            Step::Session(change) => self.change_session(change),
+            Step::ToolCall(session) => self.tool_call(self.seat(session)?),
+            Step::Turns(session) => self.turns(self.seat(session)?),
+
+            Step::Door(door) => self.set_door(door),
+            Step::Answer(answer) => self.answer_held(self.seat(&answer.session)?, answer.outcome),
+
+            Step::Hub(hub) => self.set_hub(hub),
+            Step::Release(machine) => self.release(self.machine(machine)?),
+            Step::Replay(replay) => self.replay(replay),
+            Step::File(file) => self.file(file),
+            Step::Network(network) => self.set_network(network),
+            Step::Partition(machine) => self.set_link(self.machine(machine)?, [Some(true); 2]),
+            Step::Repair(machine) => self.set_link(self.machine(machine)?, [Some(false); 2]),
+            Step::Cut(cut) => self.cut(cut),
+
+            Step::Kill(machine) => self.kill(self.machine(machine)?),
+            Step::Start(machine) => self.start(self.machine(machine)?),
+            Step::Restart(machine) => {
+                if_applicable(self.kill(self.machine(machine)?))?;
+                self.start(self.machine(machine)?)
+            }
+            Step::Crash(crash) => {
+                let machine = self.machine(&crash.machine)?;
+                self.machines[machine].trap = Some(crash.clone());
+                Ok(())
+            }
+            Step::PowerOff(host) => self.power_off(self.host(host)?),
+            Step::PowerOn(host) => self.power_on(self.host(host)?),
+            Step::StepClock(step) => self.step_clock(step),
+
+            Step::Advance(advance) => self.advance(advance),
+            Step::Mark(mark) => {
+                self.marks.insert(mark.clone(), self.now);
+                Ok(())
+            }
+            Step::Rush => Ok(()),
+            Step::Heal => self.heal(),
+            Step::Drain => self.drain(),
+            Step::Await(awaited) => self.await_event(awaited),
+            Step::Expect(expect) => self.expect(expect),
+        }
+    }
+
+    pub(super) fn read(&mut self, at: SeatRef) -> Flow {
+        applies(self.machines[at.machine].is_running())?;
+        let (call, session_id) = (self.machines[at.machine].next_call(), self[at].session.session_id.clone());
+        self.give(at.machine, InputKind::Read { call, session_id })
+    }
+
+    pub(super) fn inspect(&mut self, machine: usize) -> Flow {
+        applies(self.machines[machine].is_running())?;
+        let call = self.machines[machine].next_call();
+        self.give(machine, InputKind::Inspect { call })
+    }
+}
