@@ -43,3 +43,7 @@ pub use shrink::{Budget, Shrunk};
 pub use suite::{FilterError, Suite};
 pub use violation::{Check, EventLine, Violation};
 pub use yaml::FileError;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/library.md")]
+struct LibraryPage;

@@ -1,0 +1,10 @@
+//! The command line as a user runs it, and the library as a test calls it.
+
+mod bad_adapters;
+mod baseline;
+mod files;
+mod library;
+mod reports;
+mod seeds;
+mod traces;
+mod user;
