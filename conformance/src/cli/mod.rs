@@ -1,6 +1,7 @@
 //! The command line. It is no part of the library's interface.
 
 mod check;
+mod explain;
 mod judging;
 mod list;
 mod nodes;
@@ -33,6 +34,8 @@ enum Command {
     Check(check::Args),
     /// List the scenarios and the rules
     List(list::Args),
+    /// Explain a rule, with a right and a wrong exchange
+    Explain(explain::Args),
     /// Print a scenario of the embedded suite
     Show(list::Show),
     /// Write the JSON Schemas of every format to a folder
@@ -51,6 +54,7 @@ pub fn main() -> ExitCode {
         Command::Simulate(args) => simulate::run(args),
         Command::Check(args) => check::run(args),
         Command::List(args) => list::run(args),
+        Command::Explain(args) => explain::run(args),
         Command::Show(args) => list::show(args),
         Command::Schemas(args) => schemas::run(args),
         Command::Completions { shell } => completions(shell),
