@@ -70,8 +70,6 @@ enum Standing {
 /// Holds runs against a baseline.
 pub(crate) struct Ledger {
     entries: Vec<(KnownFailure, Standing)>,
-    /// Entries from here on were added by this batch.
-    listed: usize,
     learns: bool,
 }
 
@@ -80,12 +78,7 @@ impl Ledger {
     pub(crate) fn new(baseline: &Baseline, learns: bool) -> Self {
         let entries: Vec<_> =
             baseline.failures.iter().map(|entry| (entry.clone(), Standing::Untried)).collect();
-        Self { listed: entries.len(), entries, learns }
-    }
-
-    /// Whether the baseline, as it was given, lists `check` for the run `name`.
-    pub(crate) fn lists(&self, check: Check, name: &str) -> bool {
-        self.entries[..self.listed].iter().any(|(entry, _)| entry.rule == check && entry.applies_to(name))
+        Self { entries, learns }
     }
 
     /// Marks the violations of `run` that are known.

@@ -152,7 +152,8 @@ impl<'a> Tally<'a> {
     }
 
     fn loses_too_many_nodes(&mut self, run: &Run) -> bool {
-        if run.lost_a_node() && !self.ledger.lists(Check::Rule(Rule::Wire1), &run.name) {
+        let is_new = |violation: &Violation| violation.rule == Rule::Wire1 && violation.known.is_none();
+        if run.lost_a_node() && run.violations.iter().any(is_new) {
             self.lost_in_a_row += 1;
             self.lost_in_all += 1;
         } else if run.status != RunStatus::Skipped {

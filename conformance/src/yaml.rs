@@ -10,8 +10,9 @@ use crate::suggest::unknown;
 
 const MAX_FILE_BYTES: usize = 16 << 20;
 const MAX_DEPTH: usize = 64;
-/// Counted with aliases expanded.
+// These two are counted with aliases expanded.
 const MAX_VALUES: usize = 1_000_000;
+const MAX_TEXT_BYTES: usize = 64 << 20;
 
 /// A file that cannot be used: where, and why.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -96,6 +97,11 @@ pub(crate) fn parse<T: DeserializeOwned>(file: &str, text: &str) -> Result<T, Fi
             max_nodes: MAX_VALUES,
             max_events: 2 * MAX_VALUES,
             max_aliases: MAX_VALUES,
+            max_anchors: MAX_VALUES,
+            max_recorded_anchor_events: 2 * MAX_VALUES,
+            max_total_scalar_bytes: MAX_TEXT_BYTES,
+            max_recorded_anchor_bytes: MAX_TEXT_BYTES,
+            max_buffered_comment_events: MAX_VALUES,
             max_merge_keys: MAX_VALUES,
             enforce_alias_anchor_ratio: false,
         },
@@ -117,10 +123,10 @@ fn cause(error: &serde_saphyr::Error) -> String {
         Error::Budget { breach: BudgetBreach::Depth { .. }, .. } => {
             format!("nested deeper than the limit of {MAX_DEPTH} levels")
         }
-        Error::Budget { breach: BudgetBreach::Nodes { .. } | BudgetBreach::Events { .. }, .. }
-        | Error::AliasReplayLimitExceeded { .. } => {
-            format!("over the limit of {MAX_VALUES} values, with aliases expanded")
-        }
+        Error::Budget { .. } | Error::AliasReplayLimitExceeded { .. } => format!(
+            "over the limit of {MAX_VALUES} values or {} MiB of text, with aliases expanded",
+            MAX_TEXT_BYTES >> 20
+        ),
         _ => UserMessageFormatter.format_message(error).into_owned(),
     }
 }

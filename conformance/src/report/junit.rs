@@ -4,7 +4,7 @@ use inbox_view::escape;
 use quick_junit::{NonSuccessKind, Property, TestCase, TestCaseStatus, TestSuite};
 
 use super::{Report, RunSummary, Verdict};
-use crate::RunStatus;
+use crate::{RunStatus, Violation};
 
 const NAME: &str = "inbox-conformance";
 
@@ -16,9 +16,14 @@ impl Report {
         for (label, text) in self.remarks() {
             suite.add_property(Property::new(label, &*escape(&text)));
         }
-        for (rule, result) in &self.rules {
+        for (rule, result) in self.rules.iter().filter(|(_, result)| result.exercised > 0) {
             let outcome = format!("{}, exercised {} times", result.status.label(), result.exercised);
             suite.add_property(Property::new(rule.as_str(), outcome));
+        }
+        let is_unlisted = |it: &&Violation| self.runs.iter().all(|run| run.scenario != it.scenario);
+        let unlisted: String = self.violations.iter().filter(is_unlisted).map(ToString::to_string).collect();
+        if !unlisted.is_empty() {
+            suite.set_system_out(unlisted.as_str());
         }
         suite.add_test_cases(self.runs.iter().map(|run| self.test_case(run)));
 
@@ -31,7 +36,9 @@ impl Report {
             suite.add_test_case(case(name.trim_end(), problem(NonSuccessKind::Failure, &entry.now_passes())));
         }
         if self.verdict != Verdict::Pass && suite.failures + suite.errors == 0 {
-            suite.add_test_case(case("verdict", problem(NonSuccessKind::Error, &self.notes.join("; "))));
+            let mut status = problem(NonSuccessKind::Error, &self.notes.join("; "));
+            status.set_description(unlisted);
+            suite.add_test_case(case("verdict", status));
         }
         let mut report = quick_junit::Report::new(NAME);
         report.add_test_suite(suite);

@@ -84,9 +84,10 @@ impl Report {
                     RuleStatus::Passed | RuleStatus::Shimmed => GREEN,
                     _ => YELLOW,
                 };
+                let mut label = format!("{style}{}{style:#}: ", status.label());
                 for line in rules.chunks(RULES_PER_LINE) {
-                    writeln!(out, "{start:<34}  {style}{}{style:#}: {}", status.label(), line.join(", "))?;
-                    start.clear();
+                    writeln!(out, "{start:<34}  {label}{}", line.join(", "))?;
+                    (start, label) = (String::new(), " ".repeat(status.label().len() + 2));
                 }
             }
         }

@@ -1,10 +1,17 @@
 //! Known failures, and snapshots.
 
-use crate::user::User;
+use crate::user::{Ran, User};
 
 const KNOWN: &str = "version: 1\nfailures:\n  - {rule: MSG-3, scenario: two, reason: The editor trims.}\n";
 
-fn run_with(user: &User, flags: &str, faults: &str) -> crate::user::Ran {
+/// A message that is trimmed is judged no further, so a second fault needs a second session.
+const TWO_SESSIONS: &str = "\
+id: two
+machines: {a: {s1: idle, s2: idle}}
+steps: [{send: {to: s1, text: ' padded '}}, {send: {to: s2}}, {turns: s2}]
+";
+
+fn run_with(user: &User, flags: &str, faults: &str) -> Ran {
     user.run(&format!("run two.yaml {flags} -- python3 toy.py {faults}"))
 }
 
@@ -23,6 +30,7 @@ fn a_baseline_holds_a_failing_node_green_until_it_is_mended() {
 #[test]
 fn another_rule_in_a_listed_scenario_is_a_new_failure() {
     let user = User::new();
+    user.write("two.yaml", TWO_SESSIONS);
     user.write("known.yaml", KNOWN);
     run_with(&user, "--baseline known.yaml", "trims repeats").exits(1).says("FAIL MSG-2");
 }
@@ -30,6 +38,7 @@ fn another_rule_in_a_listed_scenario_is_a_new_failure() {
 #[test]
 fn an_update_keeps_reasons_and_entries_that_did_not_run() {
     let user = User::new();
+    user.write("two.yaml", TWO_SESSIONS);
     user.write("known.yaml", format!("{KNOWN}  - {{rule: AC-1, scenario: other, reason: Later.}}\n"));
     run_with(&user, "--baseline known.yaml --update-baseline", "trims repeats").exits(0);
     let updated = user.read("known.yaml");

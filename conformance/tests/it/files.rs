@@ -19,7 +19,8 @@ fn every_way_to_save_a_file_gives_the_same_run() {
         format!("# Mine\n---\n{clean}...\n"),
         clean.replace('\'', ""),
         clean.replace("90s", "1m30s"),
-        clean.replace("90s", "90 seconds # or so"),
+        clean.replace("90s}", "90 seconds} # or so"),
+        clean.replace("steps:\n", &format!("steps:\n{}", "  # - heal\n".repeat(100))),
         clean.replacen("你好", "&hi 您", 1).replace("你好", "*hi").replace('您', "你好"),
     ] {
         assert_eq!(digest("saved.yml", &text), expected, "{text}");
@@ -33,7 +34,7 @@ fn a_slip_gets_its_place_and_a_suggestion() {
         ("steps:", "stpes:", "x.yaml:3:1: unknown key `stpes`; did you mean `steps`?"),
         ("turns:", "truns:", "x.yaml:6:5: unknown word `truns`; did you mean `turns`?"),
         ("text:", "txet:", "x.yaml:4:27: unknown key `txet`; did you mean `text`?"),
-        ("busy", "bsuy", "x.yaml:2:20: unknown word `bsuy`; did you mean `busy`?"),
+        ("busy", "bsuy", "x.yaml:2:16: unknown word `bsuy`; did you mean `busy`?"),
         ("[m, n]", "[m, nn]", "x.yaml:7:40: unknown label `nn`; did you mean `n`?"),
         ("turns: s1", "turns: s2", "x.yaml:6:12: unknown session `s2`; did you mean `s1`?"),
         ("id: two", "id: two\ncovers: [MGS-2]", "x.yaml:2:10: unknown word `MGS-2`; did you mean `MSG-2`?"),

@@ -73,7 +73,7 @@ fn a_summary_is_appended_and_a_page_has_the_diagram() {
     user.write("summary.md", "earlier\n");
     user.run("run two.yaml --summary summary.md --html new/page.html").exits(0);
     assert!(user.read("summary.md").starts_with("earlier\n## Inbox conformance: PASS"));
-    assert!(user.read("new/page.html").contains("<svg"));
+    assert!(user.read("new/page.html").contains(r#"class="diagram""#));
 }
 
 #[test]

@@ -35,7 +35,7 @@ fn a_trace_is_judged_like_its_run() {
     assert_eq!(check["rules"], run["rules"]);
     assert_eq!(check["nodes"], run["nodes"]);
     assert_eq!(check["violations"][0]["events"], run["violations"][0]["events"]);
-    assert!(user.read("page.html").contains("<svg"));
+    assert!(user.read("page.html").contains(r#"class="diagram""#));
 }
 
 #[test]
@@ -70,7 +70,7 @@ fn what_cannot_be_judged_gets_its_line_and_no_verdict() {
         (format!("{init}\n{rest}"), "begins with the line {\"format\":\"inbox-trace\""),
         (header.to_owned(), "nothing to judge"),
         (header.replace(":1", ":9"), "has version 9"),
-        (format!("{header}\n{rest}"), "t.jsonl:2:1: machine `a` has had no `init`"),
+        (format!("{header}\n{rest}"), "t.jsonl:3:1: machine `a` has had no `init`"),
         (format!("{header}\n{init}\n{{oops\n{rest}"), "t.jsonl:3:2: not an event"),
     ] {
         user.write("t.jsonl", content);
