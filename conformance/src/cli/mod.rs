@@ -4,6 +4,7 @@ mod check;
 mod explain;
 mod judging;
 mod list;
+mod new;
 mod nodes;
 mod run;
 mod schemas;
@@ -26,6 +27,8 @@ const NO_VERDICT: u8 = 2;
 #[command(name = "inbox-conformance", version)]
 #[command(after_help = "Exit status: 0 conforms, 1 a rule or an expectation was broken, 2 no verdict.")]
 enum Command {
+    /// Write an adapter to start from, in Python or TypeScript
+    New(new::Args),
     /// Run scenarios: the embedded suite, or your own files
     Run(run::Args),
     /// Generate runs from seeds
@@ -50,6 +53,7 @@ enum Command {
 /// Does what the process's arguments ask for.
 pub fn main() -> ExitCode {
     let outcome = match Command::parse() {
+        Command::New(args) => new::run(args),
         Command::Run(args) => run::run(args),
         Command::Simulate(args) => simulate::run(args),
         Command::Check(args) => check::run(args),
