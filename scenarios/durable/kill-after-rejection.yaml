@@ -2,7 +2,7 @@
 id: kill-after-rejection
 about: A request that its door turned away leaves nothing behind for a kill to bring back.
 needs: [durable, inbox]
-covers: [DUR-1, DOOR-1]
+covers: [DOOR-1]
 steps:
   - door: {session: s1, answer: failed, times: 1}
   - crash: {after: offer_result, lose_reply: true, restart: true}

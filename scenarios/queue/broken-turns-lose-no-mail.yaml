@@ -2,7 +2,7 @@
 id: broken-turns-lose-no-mail
 about: Mail that waited behind a broken turn arrives, in order, at the latest when a later turn completes.
 needs: [queue]
-covers: [MSG-4, QUEUE-2]
+covers: [MSG-4]
 only_if: [queue_capacity >= 2]
 machines: {a: {s1: busy, s2: busy}}
 steps:

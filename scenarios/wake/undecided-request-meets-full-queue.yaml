@@ -2,7 +2,7 @@
 id: undecided-request-meets-full-queue
 about: An undecided request takes no room, and is rejected if the queue has filled when its offer is answered.
 needs: [wake, inbox]
-covers: [DOOR-1, REQ-2]
+covers: [DOOR-1]
 params: {queue_capacity: 2}
 only_if: [queue_capacity <= 2000]
 steps:
