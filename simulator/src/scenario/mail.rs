@@ -65,7 +65,7 @@ pub struct Send {
     /// Any JSON, in place of the whole request.
     #[serde(default, deserialize_with = "even_if_null")]
     pub raw: Option<Value>,
-    /// How many to send. The label names the last.
+    /// How many to send. The label names the last, and `{n}` in `text` or `key` counts them from 1.
     pub count: Option<Expr>,
 }
 

@@ -120,7 +120,7 @@ impl World<'_> {
             },
             InputKind::Tick | InputKind::OfferResult { .. } | InputKind::CarryResult { .. } => {
                 machine.spins += 1;
-                if machine.spins > SPINS + SPINS_PER_MESSAGE * self.mail + machine.sessions.len() as u64 {
+                if machine.spins > SPINS + SPINS_PER_MESSAGE * self.mail {
                     problem = Some(spinning(&input.kind, &reply));
                 }
             }

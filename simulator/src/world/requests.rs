@@ -25,34 +25,37 @@ impl World<'_> {
         if count > MAX_COUNT {
             return skip(format!("with the node's parameters, it would send {count} messages in one step"));
         }
-        for _ in 1..count {
-            self.mail += 1;
-            let text = send.text.clone().unwrap_or_else(|| self.default_text(None));
-            if_applicable(self.request(via, &send, to.as_ref(), &text, None))?;
+        for number in 1..count {
+            let one = self.one_of(send.clone(), number, None);
+            if_applicable(self.request(via, &one, to.as_ref(), None))?;
             self.settle_unless_rushing()?;
         }
-        self.mail += 1;
         let label = step.label.as_ref();
-        let text = send.text.get_or_insert_with(|| self.default_text(label)).clone();
-        let sent = applies(count > 0).and_then(|()| self.request(via, &send, to.as_ref(), &text, label));
+        let last = self.one_of(send, count, label);
+        let sent = applies(count > 0).and_then(|()| self.request(via, &last, to.as_ref(), label));
         if let Some(label) = label {
-            self.sends.insert(label.clone(), send);
+            self.sends.insert(label.clone(), last);
         }
         sent
     }
 
-    fn request(
-        &mut self,
-        via: usize,
-        send: &Send,
-        to: Option<&Address>,
-        text: &str,
-        label: Option<&Label>,
-    ) -> Flow {
+    /// The request with this number among those of its step, with its text and key settled.
+    fn one_of(&mut self, mut send: Send, number: u64, label: Option<&Label>) -> Send {
+        self.mail += 1;
+        if send.count.is_some() {
+            for text in send.text.iter_mut().chain(&mut send.key) {
+                *text = text.replace("{n}", &number.to_string()).into();
+            }
+        }
+        send.text.get_or_insert_with(|| self.default_text(label));
+        send
+    }
+
+    fn request(&mut self, via: usize, send: &Send, to: Option<&Address>, label: Option<&Label>) -> Flow {
         applies(self.machines[via].is_running())?;
         let request = match (&send.raw, to) {
             (Some(raw), _) => raw.clone(),
-            (None, Some(to)) => self.compose(via, send, to, text)?,
+            (None, Some(to)) => self.compose(via, send, to)?,
             (None, None) => return Err(Halt::Inapplicable),
         };
         let (call, machine) = (self.machines[via].next_call(), self.machines[via].id.clone());
@@ -65,8 +68,9 @@ impl World<'_> {
         self.answer_doors(via)
     }
 
-    fn compose(&self, via: usize, send: &Send, to: &Address, text: &str) -> Flow<Value> {
+    fn compose(&self, via: usize, send: &Send, to: &Address) -> Flow<Value> {
         let (machine, fill) = (&self.machines[via], send.fill.as_deref());
+        let text = send.text.as_deref().unwrap_or_default();
         let text = sized(text, self.optional(via, &send.text_bytes)?, fill)?;
         applies(machine.has(Profile::Inbox) || self.is_within_limits(via, send, to, &text))?;
         let key = match (send.key.as_deref(), self.optional(via, &send.key_bytes)?) {

@@ -1,0 +1,10 @@
+//! The world as a node meets it. The node here is a stub, so that each test shows the world alone.
+
+mod broken;
+mod doors;
+mod expectations;
+mod kills;
+mod network;
+mod requests;
+mod stage;
+mod time;
