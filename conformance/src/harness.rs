@@ -99,8 +99,7 @@ impl Harness {
 
     /// The scenario that `seed` stands for with these nodes, in this version of the crate.
     pub fn generate(&self, seed: u64) -> Scenario {
-        // Every seed is skipped until there is a generator.
-        Scenario { only_if: "1 < 0".parse().into_iter().collect(), ..Scenario::new(format!("seed-{seed}")) }
+        inbox_simulator::generate(seed, &self.cluster.declarations())
     }
 
     /// Runs every scenario of `suite`.

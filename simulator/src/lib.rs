@@ -7,6 +7,7 @@
 mod clock;
 mod cluster;
 mod countdown;
+mod generate;
 mod host;
 mod ledger;
 mod network;
@@ -16,6 +17,7 @@ pub mod scenario;
 mod world;
 
 pub use cluster::{Cluster, Implementation};
+pub use generate::generate;
 use inbox_protocol::Timestamp;
 pub use outcome::{Budget, Ending, Miss, Outcome, Totals};
 pub use world::run;

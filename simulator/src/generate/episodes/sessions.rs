@@ -1,0 +1,90 @@
+//! Mail, turns and drafts.
+
+use inbox_protocol::{Kind, Profile, SessionState};
+
+use crate::{
+    generate::writer::{Writer, expr},
+    scenario::{Door, DoorAnswer, Step},
+};
+
+pub(super) fn mail_behind_a_turn(w: &mut Writer) {
+    w.make(SessionState::Busy);
+    for _ in 0..w.dice.pick(&[1, 2, 2, 3, 4, 12]) {
+        w.post();
+    }
+    w.gap();
+    if w.has(Profile::Queue) && w.dice.percent(50) {
+        w.push(Step::ToolCall(w.target()));
+    }
+    let is_race = w.dice.percent(30);
+    if is_race {
+        w.push(Step::Rush);
+    }
+    w.end_turn();
+    if is_race {
+        w.post();
+    }
+    w.gap();
+    w.push(Step::Turns(w.target()));
+}
+
+/// Reaches what no episode was written for.
+pub(super) fn anything_at_all(w: &mut Writer) {
+    w.post();
+    for _ in 0..w.dice.between(3, 12) {
+        w.meddle();
+    }
+}
+
+pub(super) fn text_at_the_limit(w: &mut Writer) {
+    for _ in 0..w.dice.between(1, 2) {
+        let (mut send, bytes) = (w.request(), w.text_limit());
+        w.pad_text(&mut send, bytes);
+        w.send(send);
+        w.gap();
+    }
+    w.make(SessionState::Idle);
+}
+
+pub(super) fn turns_that_end_by_themselves(w: &mut Writer) {
+    let turn = Some(expr(w.dice.pick(&["1ms", "first_retry", "last_retry"])));
+    w.push(Step::Door(Door {
+        session: w.target(),
+        answer: DoorAnswer::Ok,
+        times: None,
+        turn,
+        silent: false,
+    }));
+    w.push(Step::Idle(w.target()));
+    for _ in 0..w.dice.between(2, 5) {
+        w.post();
+        w.gap();
+    }
+    w.wait("3 * last_retry");
+}
+
+pub(super) fn turn_behind_a_draft(w: &mut Writer) {
+    w.make_any_state();
+    if w.has(Profile::Queue) && w.dice.percent(25) {
+        w.set_door(DoorAnswer::Draft, Some(1));
+    } else {
+        w.set_draft(true);
+    }
+    for _ in 0..w.dice.between(1, 4) {
+        let mut send = w.request();
+        send.kind = w.dice.percent(65).then_some(Kind::UserTurn);
+        w.send(send);
+    }
+    w.gap();
+    w.push(Step::Idle(w.target()));
+    if w.dice.percent(40) {
+        w.wait("local_wake_lifetime + wake_attempts * last_retry");
+    }
+    if w.dice.percent(25) {
+        w.push(Step::Read(w.target()));
+    }
+    w.gap();
+    w.set_draft(false);
+    w.gap();
+    w.push(Step::Turns(w.target()));
+}

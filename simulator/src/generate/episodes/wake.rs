@@ -1,0 +1,150 @@
+//! Doors that fail, stall or put mail off, and kills around them.
+
+use inbox_protocol::{
+    OfferOutcome,
+    Profile::{Durable, Inbox, Queue, UserTurn},
+    SessionState,
+};
+
+use crate::{
+    generate::writer::Writer,
+    scenario::{Answer, DoorAnswer, Label, Step},
+};
+
+pub(super) fn failing_door(w: &mut Writer) {
+    if w.dice.percent(30) {
+        w.make(SessionState::Ended);
+    } else {
+        w.make(SessionState::Idle);
+        w.set_door(DoorAnswer::Failed, None);
+    }
+    let first = w.post();
+    let machine = w.route.to.machine.clone();
+    for _ in 0..w.dice.between(1, 5) {
+        if w.dice.percent(20) {
+            w.wait("first_retry / 2");
+            w.post();
+        }
+        w.gap();
+        w.next_deadline(&machine);
+    }
+    if w.dice.percent(60) {
+        w.wait("local_wake_lifetime + wake_attempts * last_retry");
+        w.after_expiry(&first);
+    }
+    w.set_door(DoorAnswer::Ok, None);
+    w.post();
+    w.gap();
+    w.push(Step::Idle(w.target()));
+}
+
+pub(super) fn open_offer(w: &mut Writer) {
+    let has_backlog = w.dice.percent(25);
+    w.make(if has_backlog { SessionState::Busy } else { SessionState::Idle });
+    w.set_door(DoorAnswer::Hold, Some(1));
+    let mut send = w.request();
+    if w.has(Inbox) && !has_backlog && w.dice.percent(65) {
+        w.choose_mode(&mut send);
+        w.add_key(&mut send);
+    }
+    let first = w.send(send);
+    if has_backlog {
+        w.post();
+        w.push(Step::Idle(w.target()));
+    }
+    for _ in 0..w.dice.between(1, 3) {
+        match w.dice.between(0, 9) {
+            0 | 1 => w.repeat(&first),
+            2 => w.push(Step::Read(w.target())),
+            3 => w.change_session(),
+            4 if w.has(Inbox) => w.fill_queue(0),
+            5 if w.has(Durable) => w.push(Step::Restart(w.route.to.machine.clone())),
+            6 => {
+                let send = w.request();
+                w.send(send);
+            }
+            _ => w.meddle(),
+        }
+    }
+    let outcome = w.dice.weighted(&[
+        (3, None),
+        (4, Some(OfferOutcome::Failed)),
+        (w.given(Queue, 2), Some(OfferOutcome::Busy)),
+        (w.given(Queue, w.given(UserTurn, 1)), Some(OfferOutcome::Draft)),
+        (w.given(Durable, 2), Some(OfferOutcome::Unknown)),
+    ]);
+    w.push(Step::Answer(Answer { session: w.target(), outcome }));
+    w.gap();
+    if w.dice.percent(50) {
+        w.repeat(&first);
+    }
+    if w.dice.percent(50) {
+        w.wait("2 * first_retry");
+    }
+    w.push(Step::Idle(w.target()));
+}
+
+/// Answers that count no failure, between answers that do.
+pub(super) fn door_that_puts_off(w: &mut Writer) {
+    w.make(SessionState::Busy);
+    w.post();
+    for _ in 0..w.dice.between(2, 6) {
+        let answer = w.dice.weighted(&[(w.given(Queue, 2), DoorAnswer::Busy), (1, DoorAnswer::Failed)]);
+        w.set_door(answer, None);
+        w.push(Step::Idle(w.target()));
+        let span = w.dice.pick(&["first_retry", "last_retry", "local_wake_lifetime"]);
+        w.wait(span);
+        w.gap();
+    }
+    w.set_door(DoorAnswer::Ok, None);
+    w.push(Step::Idle(w.target()));
+}
+
+pub(super) fn reading(w: &mut Writer) {
+    w.make_any_state();
+    for _ in 0..w.dice.between(2, 4) {
+        if w.dice.percent(30) {
+            w.upset_door();
+        }
+        w.post();
+        w.gap();
+    }
+    for _ in 0..w.dice.between(1, 2) {
+        w.push(Step::Read(w.target()));
+        w.gap();
+    }
+    w.make(SessionState::Idle);
+}
+
+pub(super) fn kill_and_retry(w: &mut Writer) {
+    w.make_any_state();
+    w.set_trap();
+    let mut send = w.request();
+    if w.has(Inbox) {
+        w.add_key(&mut send);
+        if w.dice.percent(50) {
+            w.choose_mode(&mut send);
+        }
+    }
+    let first = w.send(send);
+    w.gap();
+    w.repeat(&first);
+    w.post();
+    w.push(Step::Idle(w.target()));
+    w.gap();
+    w.inspect();
+}
+
+impl Writer {
+    /// Looks at what became of mail whose wake has probably expired.
+    pub(super) fn after_expiry(&mut self, message: &Label) {
+        self.gap();
+        match self.dice.between(0, 4) {
+            0 => self.restart(),
+            1 => self.push(Step::Read(self.target())),
+            2 => self.repeat(message),
+            _ => {}
+        }
+        self.inspect();
+    }
+}

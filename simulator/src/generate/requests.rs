@@ -1,0 +1,245 @@
+//! Well-formed requests, and repeats of them.
+
+use inbox_protocol::{Importance, Kind, Param, Profile, Text};
+use serde_json::{Map, Value, json};
+
+use super::{
+    dice::Dice,
+    writer::{Writer, expr, nudged},
+};
+use crate::scenario::{Delivery, Expr, Label, Send, Step};
+
+/// What trimming, normalising, escaping or splitting lines would change.
+const ODD_TEXT: &[&str] = &[
+    " ",
+    "\n",
+    "\r\n",
+    "\t",
+    "\0",
+    "\u{1b}[31m",
+    "\u{85}",
+    "\u{2028}",
+    "\u{feff}",
+    "\u{200d}",
+    "e\u{301}",
+    "\u{e9}",
+    "\u{fb01}",
+    "\u{1f600}",
+    "\u{5d0}\u{202e}",
+    "\\n",
+    "\"'",
+    "<&>",
+    "%s$1",
+];
+const FILLS: &[&str] = &["x", "\u{e9}", "\u{20ac}", "\u{1f600}"];
+/// Sizes above this are slow to send, and so are tried less often.
+const CHEAP_TEXT_BYTES: u64 = 100_000;
+
+/// The percentage of a seed's requests that have each feature.
+pub(super) struct Habits {
+    urgent: u64,
+    keyed: u64,
+    other_caller: u64,
+    notify: u64,
+    user_turn: u64,
+    odd_text: u64,
+    long_text: u64,
+    described: u64,
+}
+
+impl Habits {
+    pub fn choose(dice: &mut Dice, profiles: &[Profile]) -> Self {
+        let mut rate = |need: Option<Profile>, rates: &[u64]| {
+            if need.is_none_or(|need| profiles.contains(&need)) { dice.pick(rates) } else { 0 }
+        };
+        Self {
+            urgent: rate(Some(Profile::Inbox), &[0, 25, 50]),
+            keyed: rate(Some(Profile::Inbox), &[0, 40, 90]),
+            other_caller: rate(Some(Profile::Auth), &[0, 15, 35]),
+            notify: rate(Some(Profile::IdleNotice), &[0, 20, 60]),
+            user_turn: rate(Some(Profile::UserTurn), &[0, 20, 50]),
+            odd_text: rate(None, &[0, 20, 70]),
+            long_text: rate(None, &[0, 0, 25]),
+            described: rate(Some(Profile::Inbox), &[0, 20, 70]),
+        }
+    }
+}
+
+impl Writer {
+    /// An `after_turn` message from the owner along the route. Only its text and description vary.
+    pub fn plain_request(&mut self) -> Send {
+        let label = self.label("m");
+        let via = Some(self.route.via.clone()).filter(|_| self.cast.machines.len() > 1);
+        let mut send = Send { via, to: Some(self.target()), ..Send::default() };
+        if self.dice.percent(self.habits.odd_text) {
+            let [before, within, after] = [(); 3].map(|()| self.dice.pick(ODD_TEXT));
+            send.text = Some(format!("{before}M{within}{label}{after}").into());
+        }
+        if self.values(Param::MaxTextBytes).any(|limit| limit < 24) {
+            send.text_bytes = Some(expr("min(max_text_bytes, 24)"));
+        } else if self.dice.percent(self.habits.long_text) {
+            let bytes = self.dice.pick(&[300, 1_100, 4_200, 9_000, 70_000]);
+            self.pad_text(&mut send, expr(format!("min(max_text_bytes, {bytes})")));
+        }
+        if self.dice.percent(self.habits.described) {
+            send.importance = Some(self.dice.pick(&[Importance::High, Importance::High, Importance::Low]));
+            send.source = self.dice.percent(60).then(|| self.dice.pick(&["ci", "Pager \u{e9} "]).into());
+        }
+        Send { label: Some(label), ..send }
+    }
+
+    /// A request along the route, with any of the seed's habits.
+    pub fn request(&mut self) -> Send {
+        let mut send = self.plain_request();
+        if self.dice.percent(self.habits.urgent) {
+            self.choose_mode(&mut send);
+        }
+        if self.dice.percent(self.habits.keyed) {
+            self.add_key(&mut send);
+        }
+        if self.dice.percent(self.habits.other_caller) {
+            send.caller = Some(self.other_caller());
+        }
+        if self.dice.percent(self.habits.notify) {
+            self.add_subscription(&mut send);
+        }
+        if self.dice.percent(self.habits.user_turn) {
+            send.kind = Some(Kind::UserTurn);
+        }
+        send
+    }
+
+    /// A request that will wait if it cannot be delivered.
+    pub fn patient_request(&mut self) -> Send {
+        let send = self.request();
+        Send { delivery: send.delivery.and(Some(Delivery::Now)), strict: None, ..send }
+    }
+
+    pub fn choose_mode(&mut self, send: &mut Send) {
+        use Delivery::{AfterTurn, Immediate, Now};
+        let (delivery, strict) = self.dice.weighted(&[
+            (5, (Now, None)),
+            (3, (Immediate, None)),
+            (2, (Now, Some(true))),
+            (1, (Immediate, Some(false))),
+            (1, (AfterTurn, Some(true))),
+        ]);
+        (send.delivery, send.strict) = (Some(delivery), strict);
+    }
+
+    pub fn add_key(&mut self, send: &mut Send) {
+        let own = send.label.as_ref().map(|label| format!("key-{label}").into());
+        send.key = if self.dice.percent(25) { Some(self.dice.pick(&self.cast.key_twins)) } else { own };
+    }
+
+    pub fn add_subscription(&mut self, send: &mut Send) {
+        let subscriber =
+            if self.route.is_remote() || self.dice.percent(85) { None } else { Some(self.route.to.clone()) };
+        let via = self.route.via.clone();
+        send.notify = Some(subscriber.unwrap_or_else(|| self.session_on(&via)).session_id);
+    }
+
+    pub fn other_caller(&mut self) -> inbox_protocol::Caller {
+        if self.dice.percent(60) { self.cast.colleague.clone() } else { self.cast.stranger.clone() }
+    }
+
+    pub fn pad_text(&mut self, send: &mut Send, bytes: Expr) {
+        send.text_bytes = Some(bytes);
+        send.fill = Some(self.dice.pick(FILLS).into());
+    }
+
+    /// The size limit or a byte either side, or a few kilobytes where that limit is dear.
+    pub fn text_limit(&mut self) -> Expr {
+        let is_dear = self.values(Param::MaxTextBytes).any(|limit| limit > CHEAP_TEXT_BYTES);
+        let is_absurd = self.values(Param::MaxTextBytes).any(|limit| limit > 8 << 20);
+        if is_absurd || (is_dear && self.dice.percent(85)) {
+            return expr("min(max_text_bytes, 5000)");
+        }
+        nudged("max_text_bytes", self.dice.pick(&[-1, 0, 0, 1, 1]), "")
+    }
+
+    pub fn send(&mut self, send: Send) -> Label {
+        let label = send.label.clone().expect("every generated request has a label");
+        self.sent.push((label.clone(), send.key.is_some() || send.like.is_some()));
+        self.push(Step::Send(Box::new(send)));
+        label
+    }
+
+    /// Sends one request that will wait if it must.
+    pub fn post(&mut self) -> Label {
+        let send = self.patient_request();
+        self.send(send)
+    }
+
+    pub fn same_as(&mut self, earlier: &Label) -> Send {
+        Send { label: Some(self.label("m")), like: Some(earlier.clone()), ..Send::default() }
+    }
+
+    /// Sends `earlier` again: as it was, spelled otherwise, or changed in one way.
+    pub fn repeat(&mut self, earlier: &Label) {
+        let mut send = self.same_as(earlier);
+        if self.has(Profile::Inbox) {
+            match self.dice.between(0, 9) {
+                0 => send.set = Some(self.spelled_out_default()),
+                1 | 2 => self.change_content(&mut send, earlier),
+                3 => self.change_scope(&mut send),
+                _ => {}
+            }
+        }
+        self.send(send);
+    }
+
+    pub fn spelled_out_default(&mut self) -> Map<String, Value> {
+        let (field, value) = self.dice.pick(&[
+            ("strict", json!(false)),
+            ("source", json!("external_inbox")),
+            ("importance", json!("normal")),
+            ("kind", json!("message")),
+            ("notify_when_idle", json!(false)),
+            ("machine", json!(self.route.to.machine)),
+            ("strict", Value::Null),
+            ("source", Value::Null),
+            ("importance", Value::Null),
+            ("kind", Value::Null),
+            ("from", Value::Null),
+            ("machine", Value::Null),
+            ("idempotency_key", Value::Null),
+            ("caller", json!(self.cast.stranger)),
+            ("later_field", json!({"any": [1]})),
+        ]);
+        Map::from_iter([(field.into(), value)])
+    }
+
+    pub fn change_content(&mut self, send: &mut Send, earlier: &Label) {
+        let (turn, notice) = (self.given(Profile::UserTurn, 1), self.given(Profile::IdleNotice, 1));
+        let near_miss = self.dice.pick(&["[{}] ", "[{}}", "({}]", "other"]).replace("{}", earlier.as_str());
+        match self.dice.weighted(&[(3, 0), (2, 1), (1, 2), (1, 3), (1, 4), (turn, 5), (notice, 6)]) {
+            0 => send.text = Some(Text::from(near_miss)),
+            1 => {
+                send.delivery =
+                    Some(self.dice.pick(&[Delivery::AfterTurn, Delivery::Now, Delivery::Immediate]))
+            }
+            2 => send.strict = Some(true),
+            3 => send.source = Some("elsewhere".into()),
+            4 => send.importance = Some(self.dice.pick(&[Importance::Low, Importance::High])),
+            5 => send.kind = Some(Kind::UserTurn),
+            _ => self.add_subscription(send),
+        }
+    }
+
+    pub fn change_scope(&mut self, send: &mut Send) {
+        match self.dice.weighted(&[
+            (3, 0),
+            (self.given(Profile::Carrier, 1), 1),
+            (self.given(Profile::Auth, 3), 2),
+        ]) {
+            0 => {
+                let machine = self.any_machine();
+                let other = self.session_on(&machine);
+                send.to = Some(self.name(&other));
+            }
+            1 => send.via = Some(self.any_machine()),
+            _ => send.caller = Some(self.other_caller()),
+        }
+    }
+}

@@ -1,0 +1,184 @@
+//! The scenario being written, and what one seed has switched on.
+
+use inbox_protocol::{Address, MachineId, Param, Params, Profile, Ready};
+
+use super::{cast::Cast, dice::Dice, episodes, meddling, requests::Habits};
+use crate::scenario::{Expr, Label, Scenario, SessionRef, Step};
+
+/// One kind of thing that a run can do.
+pub(super) struct Move {
+    weight: u64,
+    needs: &'static [Profile],
+    play: Play,
+}
+
+type Play = fn(&mut Writer);
+
+impl Move {
+    pub const fn new(weight: u64, needs: &'static [Profile], play: Play) -> Self {
+        Self { weight, needs, play }
+    }
+}
+
+/// Where an episode's mail comes from and goes.
+#[derive(Clone)]
+pub(super) struct Route {
+    pub via: MachineId,
+    pub to: Address,
+}
+
+impl Route {
+    pub fn is_remote(&self) -> bool {
+        self.via != self.to.machine
+    }
+}
+
+pub(super) struct Writer {
+    pub dice: Dice,
+    pub scenario: Scenario,
+    pub cast: Cast,
+    pub habits: Habits,
+    /// The route of the present episode, at which meddling aims too.
+    pub route: Route,
+    /// Each request so far, and whether it has a key.
+    pub sent: Vec<(Label, bool)>,
+    /// What each implementation is expected to use.
+    params: Vec<Params>,
+    episodes: Vec<(u64, Play)>,
+    meddling: Vec<(u64, Play)>,
+    /// The percentage of gaps that get meddling.
+    meddling_rate: u64,
+    /// The percentage of episodes that start with the faults of earlier ones healed.
+    healing_rate: u64,
+    labels: u64,
+}
+
+impl Writer {
+    pub fn new(mut dice: Dice, scenario: Scenario, cast: Cast, nodes: &[Ready]) -> Self {
+        let to = cast.sessions[0].clone();
+        Self {
+            params: nodes.iter().map(|node| node.params_over(scenario.proposed_params())).collect(),
+            episodes: switch(&mut dice, episodes::ALL, &scenario.needs),
+            meddling: switch(&mut dice, meddling::ALL, &scenario.needs),
+            habits: Habits::choose(&mut dice, &scenario.needs),
+            meddling_rate: dice.pick(&[15, 35, 35, 55]),
+            healing_rate: dice.pick(&[30, 80, 100]),
+            route: Route { via: to.machine.clone(), to },
+            sent: Vec::new(),
+            labels: 0,
+            dice,
+            scenario,
+            cast,
+        }
+    }
+
+    pub fn episode(&mut self) {
+        if !self.scenario.steps.is_empty() && self.dice.percent(self.healing_rate) {
+            self.push(Step::Heal);
+        }
+        if self.scenario.steps.is_empty() || self.dice.percent(60) {
+            let to = self.dice.pick(&self.cast.sessions);
+            let via = if self.dice.percent(70) { to.machine.clone() } else { self.any_machine() };
+            self.route = Route { via, to };
+        }
+        self.dice.weighted(&self.episodes)(self);
+    }
+
+    /// A place in an episode where other things may happen.
+    pub fn gap(&mut self) {
+        while self.dice.percent(self.meddling_rate) {
+            self.meddle();
+        }
+    }
+
+    pub fn meddle(&mut self) {
+        self.dice.weighted(&self.meddling)(self);
+    }
+
+    pub fn push(&mut self, step: Step) {
+        self.scenario.steps.push(step);
+    }
+
+    pub fn has(&self, profile: Profile) -> bool {
+        self.scenario.needs.contains(&profile)
+    }
+
+    /// `weight` if this seed uses `profile`, and else 0.
+    pub fn given(&self, profile: Profile, weight: u64) -> u64 {
+        weight * u64::from(self.has(profile))
+    }
+
+    /// The values of `param` among the implementations. It guides the cost of a step, and never its meaning.
+    pub fn values(&self, param: Param) -> impl Iterator<Item = u64> {
+        self.params.iter().map(move |params| params.get(param))
+    }
+
+    pub fn label(&mut self, prefix: &str) -> Label {
+        self.labels += 1;
+        format!("{prefix}{}", self.labels).as_str().into()
+    }
+
+    /// How a step names the session at `at`.
+    pub fn name(&self, at: &Address) -> SessionRef {
+        let machine = (self.cast.machines.len() > 1).then(|| at.machine.clone());
+        SessionRef { machine, session: at.session_id.clone() }
+    }
+
+    /// The session at the end of the route.
+    pub fn target(&self) -> SessionRef {
+        self.name(&self.route.to)
+    }
+
+    pub fn any_machine(&mut self) -> MachineId {
+        self.dice.pick(&self.cast.machines)
+    }
+
+    /// The machine at either end of the route.
+    pub fn either_end(&mut self) -> MachineId {
+        if self.dice.percent(65) { self.route.via.clone() } else { self.route.to.machine.clone() }
+    }
+
+    /// A session of `machine`, other than the target if there is one.
+    pub fn session_on(&mut self, machine: &MachineId) -> Address {
+        let mut there: Vec<_> =
+            self.cast.sessions.iter().filter(|at| at.machine == *machine).cloned().collect();
+        if there.len() > 1 {
+            there.retain(|at| *at != self.route.to);
+        }
+        self.dice.pick(&there)
+    }
+
+    /// Has the target's own machine take the requests.
+    pub fn go_local(&mut self) {
+        self.route.via = self.route.to.machine.clone();
+    }
+
+    /// Has another machine take the requests. There must be one.
+    pub fn go_remote(&mut self) {
+        while !self.route.is_remote() {
+            self.route.via = self.any_machine();
+        }
+    }
+}
+
+/// Switches each move that the profiles allow off, on or up. The first needs no profile, and stays on.
+fn switch(dice: &mut Dice, moves: &[Move], profiles: &[Profile]) -> Vec<(u64, Play)> {
+    let allowed = moves.iter().filter(|it| it.needs.iter().all(|need| profiles.contains(need)));
+    let mut switched: Vec<_> = allowed.map(|it| (it.weight * dice.pick(&[0, 0, 1, 1, 4]), it.play)).collect();
+    switched[0].0 += 1;
+    switched
+}
+
+/// An expression that the generator itself wrote.
+pub(super) fn expr(text: impl AsRef<str>) -> Expr {
+    text.as_ref().parse().expect("the generator writes valid expressions")
+}
+
+/// `base`, moved by `edge` of `unit`.
+pub(super) fn nudged(base: impl std::fmt::Display, edge: i64, unit: &str) -> Expr {
+    expr(match edge {
+        0 => base.to_string(),
+        ..0 => format!("{base} - {}{unit}", -edge),
+        _ => format!("{base} + {edge}{unit}"),
+    })
+}
