@@ -40,6 +40,11 @@ struct Listing {
     subscription: Option<Subscription>,
 }
 
+/// The machine on which the reference made the message with this id.
+pub fn maker_of(message_id: &MessageId) -> Option<&str> {
+    message_id.rsplitn(3, '-').nth(2)
+}
+
 impl Entry {
     pub(super) fn new(place: Serial, phase: Phase) -> Self {
         Self { place, phase, failures: None, backoff: None, expiry: None, claim: None, subscription: None }

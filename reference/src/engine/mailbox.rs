@@ -61,7 +61,7 @@ pub(super) fn may_send(session: &Session, caller: &Caller, kind: Kind) -> bool {
 impl Core {
     /// A local session as the core takes it to be: as last reported, unless its door has since shown it
     /// to be busy or to have a draft.
-    pub fn session(&self, session_id: &str) -> Option<&Session> {
+    pub(super) fn session(&self, session_id: &str) -> Option<&Session> {
         self.mailboxes.get(session_id)?.session.as_ref()
     }
 

@@ -23,7 +23,6 @@ use inbox_protocol::{
     Call, Input, InputKind, MachineId, MessageId, Output, Params, Reply, SessionId, Timestamp,
 };
 
-pub use self::status::{Hold, Status, WaitReason};
 use self::{
     agenda::{Agenda, Task},
     carrier::Peer,
@@ -31,6 +30,10 @@ use self::{
     inject::KeyScope,
     ledger::Held,
     mailbox::Mailbox,
+};
+pub use self::{
+    ledger::maker_of,
+    status::{Hold, Status, WaitReason},
 };
 use crate::record::{Counter, Seen, Serial, Write};
 

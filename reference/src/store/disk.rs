@@ -95,7 +95,11 @@ fn builder() -> Builder {
 /// Builds the file under another name, so that a kill cannot leave half a store to be refused as damaged.
 fn create(path: &Path, writes: &[Write]) -> Result<Database, redb::Error> {
     let draft = path.with_extension("new");
-    File::create(&draft)?;
+    let mut options = File::options();
+    // The store holds other people's mail.
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.write(true).create(true).truncate(true).open(&draft)?;
     let database = builder().set_check_integrity_on_open(false).create(&draft)?;
     write(&database, writes, true)?;
     fs::rename(&draft, path)?;

@@ -1,0 +1,195 @@
+//! The config file: the only place where doors and the hub are set.
+
+use std::{
+    collections::BTreeMap,
+    fs::File,
+    io::Read,
+    path::{Path, PathBuf},
+};
+
+use inbox_protocol::{Caller, MachineId, Millis, Param, Params, SessionId};
+use serde::Deserialize;
+
+use crate::api::check_session_id;
+
+const VERSION: u32 = 1;
+const MAX_FILE_BYTES: u64 = 1 << 20;
+const DEFAULT_SLACK: Millis = Millis(2_000);
+/// The loop wakes twice within the slack.
+const MIN_SLACK: Millis = Millis(100);
+/// Every message is held in memory, and a request can take six times its text.
+pub(crate) const MAX_TEXT_BYTES: u64 = 16 << 20;
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Config {
+    #[serde(rename = "version")]
+    _version: Option<u32>,
+    pub machine: Option<MachineId>,
+    pub socket_access: SocketAccess,
+    params: BTreeMap<Param, u64>,
+    pub sessions: BTreeMap<SessionId, SessionConfig>,
+    pub nats: Option<NatsConfig>,
+}
+
+/// Who can connect to the socket.
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum SocketAccess {
+    #[default]
+    Owner,
+    Group,
+    Everyone,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct SessionConfig {
+    pub owner: Option<Caller>,
+    pub allow: Option<Vec<Caller>>,
+    /// The door: a command that is run for each offer.
+    pub command: Option<Vec<String>>,
+    /// The door: an agent that speaks the Agent Client Protocol.
+    pub acp: Option<Vec<String>>,
+    pub cwd: PathBuf,
+    pub env: BTreeMap<String, String>,
+    pub timeout_ms: Option<u64>,
+    pub permissions: Option<Permissions>,
+}
+
+/// The answer to an agent's permission requests.
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Permissions {
+    #[default]
+    Deny,
+    Allow,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct NatsConfig {
+    pub url: String,
+    pub user: Option<String>,
+    pub password: Option<String>,
+    pub token: Option<String>,
+    pub nkey_seed: Option<String>,
+    pub credentials_file: Option<PathBuf>,
+    pub ca_file: Option<PathBuf>,
+    pub cert_file: Option<PathBuf>,
+    pub key_file: Option<PathBuf>,
+    pub timeout_ms: Option<u64>,
+}
+
+impl Config {
+    /// Reads and checks a file. Paths in it are relative to its folder. The error is for people.
+    pub fn read(path: &Path) -> Result<Self, String> {
+        let mut bytes = Vec::new();
+        let file = File::open(path).map_err(|cause| cause.to_string())?;
+        file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes).map_err(|cause| cause.to_string())?;
+        if bytes.len() as u64 > MAX_FILE_BYTES {
+            return Err(format!("it is over {MAX_FILE_BYTES} bytes"));
+        }
+        let text = String::from_utf8(bytes).map_err(|_| "it is not UTF-8: save it in that encoding")?;
+        check_version(&text)?;
+        let mut config: Self =
+            toml::from_str(&text).map_err(|cause| cause.to_string().trim_end().to_owned())?;
+        let path = std::path::absolute(path).map_err(|cause| cause.to_string())?;
+        config.resolve_paths(path.parent().unwrap_or(&path));
+        config.check()?;
+        Ok(config)
+    }
+
+    pub fn params(&self) -> Params {
+        let mut params = Params { slack_ms: DEFAULT_SLACK, ..Params::default() };
+        self.params.iter().for_each(|(param, value)| params.set(*param, *value));
+        params
+    }
+
+    fn resolve_paths(&mut self, folder: &Path) {
+        let files = self.nats.iter_mut().flat_map(NatsConfig::files);
+        for path in self.sessions.values_mut().map(|session| &mut session.cwd).chain(files) {
+            let home = path.strip_prefix("~").ok().zip(std::env::home_dir());
+            *path = home
+                .map_or_else(|| folder.join(&path), |(rest, home)| home.join(rest))
+                .components()
+                .collect();
+        }
+    }
+
+    fn check(&mut self) -> Result<(), String> {
+        if let Some(machine) = self.machine.as_ref().filter(|machine| !is_machine_name(machine)) {
+            return Err(format!("machine {machine:?} must be 1 to 63 ASCII letters, digits, `-` and `_`"));
+        }
+        let params = self.params();
+        params.validate().map_err(|cause| cause.to_string())?;
+        if params.slack_ms < MIN_SLACK {
+            return Err(format!("slack_ms must be at least {}", MIN_SLACK.0));
+        }
+        if params.max_text_bytes > MAX_TEXT_BYTES {
+            return Err(format!("max_text_bytes must be at most {MAX_TEXT_BYTES}"));
+        }
+        for (id, session) in &self.sessions {
+            let checked = check_session_id(id).and_then(|()| session.check());
+            checked.map_err(|problem| format!("session {id:?}: {problem}"))?;
+        }
+        self.nats.as_mut().map_or(Ok(()), NatsConfig::check).map_err(|problem| format!("nats: {problem}"))
+    }
+}
+
+impl SessionConfig {
+    fn check(&self) -> Result<(), String> {
+        match (&self.command, &self.acp) {
+            (Some(_), Some(_)) => Err("it can have one door, `command` or `acp`".into()),
+            (Some(words), _) | (_, Some(words)) if words.first().is_none_or(String::is_empty) => {
+                Err("its door names no program".into())
+            }
+            (_, None) if self.permissions.is_some() => Err("`permissions` is for an `acp` door".into()),
+            _ if self.timeout_ms == Some(0) => Err("timeout_ms must be at least 1".into()),
+            _ if !self.cwd.is_dir() => Err(format!("its cwd, {}, is not a folder", self.cwd.display())),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl NatsConfig {
+    fn files(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+        [&mut self.credentials_file, &mut self.ca_file, &mut self.cert_file, &mut self.key_file]
+            .into_iter()
+            .flatten()
+    }
+
+    fn check(&mut self) -> Result<(), String> {
+        if self.user.is_some() != self.password.is_some() {
+            return Err("`user` and `password` go together".into());
+        }
+        if self.cert_file.is_some() != self.key_file.is_some() {
+            return Err("`cert_file` and `key_file` go together".into());
+        }
+        if self.timeout_ms == Some(0) {
+            return Err("timeout_ms must be at least 1".into());
+        }
+        self.files().try_for_each(|path| {
+            File::open(&path).map(drop).map_err(|cause| format!("{}: {cause}", path.display()))
+        })
+    }
+}
+
+/// Comes before the full reading, which would only complain of a later version's keys.
+fn check_version(text: &str) -> Result<(), String> {
+    #[derive(Deserialize)]
+    struct Versioned {
+        version: u32,
+    }
+    match toml::from_str(text) {
+        Ok(Versioned { version }) if version != VERSION => {
+            Err(format!("it has version {version}, and this inboxd reads version {VERSION}"))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// A machine's name is one token of a NATS subject, and the end of its callers' names.
+pub(crate) fn is_machine_name(name: &str) -> bool {
+    (1..=63).contains(&name.len()) && name.bytes().all(|b| b.is_ascii_alphanumeric() || b"-_".contains(&b))
+}

@@ -1,0 +1,283 @@
+//! The loop: take what has come in, give it to the core, commit, and only then let anything out.
+
+mod desk;
+mod handle;
+mod notes;
+mod queries;
+mod sessions;
+mod trace;
+
+use std::{collections::BTreeMap, mem, pin::pin, sync::Arc, time::Duration};
+
+use inbox_protocol::{
+    Call, Caller, EventKind, InputKind, MachineId, Millis, OfferOutcome, Params, SessionId, Timestamp,
+};
+use inbox_reference::{Record, Store, StoreError};
+use tokio::{
+    sync::mpsc,
+    task::JoinSet,
+    time::{Instant, sleep},
+};
+use tracing::{error, info, warn};
+
+pub(crate) use self::notes::stored_machine;
+use self::{
+    desk::{Desk, Group},
+    handle::Job,
+    notes::Note,
+};
+pub use self::{
+    handle::{Handle, Refusal},
+    trace::Recorder,
+};
+use crate::{CarryAnswer, Door, Hub};
+
+/// The most requests that share a commit.
+const GROUP_LIMIT: usize = 256;
+/// How long a shutdown waits for open offers. One that is cut off leaves its mail `unconfirmed`.
+const SHUTDOWN_GRACE: Duration = Duration::from_secs(5);
+
+/// What a daemon is told at its start.
+pub struct Settings {
+    /// This machine's name.
+    pub machine: MachineId,
+    /// The contract's parameters.
+    pub params: Params,
+    /// The sessions that exist without being registered.
+    pub sessions: BTreeMap<SessionId, DeclaredSession>,
+    /// Reads the wall clock.
+    pub clock: Box<dyn Fn() -> Timestamp + Send>,
+    /// Where to record a trace, if anywhere.
+    pub recorder: Option<Recorder>,
+}
+
+/// A session that the configuration names.
+pub struct DeclaredSession {
+    /// Whose it is.
+    pub owner: Caller,
+    /// Who else can send to it. `None` keeps what was last set.
+    pub allow: Option<Vec<Caller>>,
+    /// Its door, if it has one.
+    pub door: Option<DoorKind>,
+}
+
+/// Who knows the state of the session behind a door.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum DoorKind {
+    /// The session's own hooks report it.
+    Hooks,
+    /// The door runs the agent, and so reports it.
+    Agent,
+}
+
+/// The reference core between a store, doors and a hub. It makes no delivery decision of its own.
+pub struct Daemon<S, D, H> {
+    desk: Desk,
+    store: S,
+    door: Arc<D>,
+    hub: Arc<H>,
+    clock: Box<dyn Fn() -> Timestamp + Send>,
+    recorder: Option<Recorder>,
+    jobs: mpsc::Receiver<Job>,
+    offers: JoinSet<(SessionId, OfferOutcome)>,
+    carries: JoinSet<(Call, CarryAnswer)>,
+    /// The number of the last commit that was tried. Each commit stores its own.
+    commits: u64,
+    /// The group whose commit failed, until the store is reopened and shows whether it is there.
+    in_doubt: Option<Group>,
+}
+
+/// What ended the loop's wait.
+enum Arrival {
+    Job(Job),
+    Offer(SessionId, OfferOutcome),
+    Carry(Call, CarryAnswer),
+    Time,
+}
+
+impl<S: Store, D: Door, H: Hub> Daemon<S, D, H> {
+    /// A daemon on the `records` just loaded from `store`, and the way to talk to it once it runs.
+    pub fn new(
+        settings: Settings,
+        store: S,
+        records: Vec<Record>,
+        door: Arc<D>,
+        hub: Arc<H>,
+    ) -> Result<(Self, Handle), StoreError> {
+        let Settings { machine, params, sessions, clock, recorder } = settings;
+        let (handle, jobs) = Handle::new(GROUP_LIMIT);
+        let commits = Note::Commit.find(&records)?.unwrap_or(0);
+        let mut desk = Desk::new(machine, params, clock(), recorder.is_some());
+        desk.take_sessions(&records, sessions)?;
+        desk.start(records);
+        // Makes the start a commit, which ties a new trace to the store.
+        desk.group.writes.push(Note::Trace.delete());
+        let (offers, carries) = (JoinSet::new(), JoinSet::new());
+        let in_doubt = None;
+        Ok((
+            Self { desk, store, door, hub, clock, recorder, jobs, offers, carries, commits, in_doubt },
+            handle,
+        ))
+    }
+
+    /// Runs until `stop`, and then until the open offers are answered. Commits block the thread.
+    pub async fn run(mut self, stop: impl Future<Output = ()>) {
+        let mut stop = pin!(stop);
+        let mut give_up_at = None;
+        self.commit();
+        while give_up_at.is_none_or(|deadline| !self.offers.is_empty() && Instant::now() < deadline) {
+            let pause = self.pause();
+            let arrival = tokio::select! {
+                biased;
+                () = &mut stop, if give_up_at.is_none() => {
+                    info!(open_offers = self.offers.len(), "stopping");
+                    give_up_at = Some(Instant::now() + SHUTDOWN_GRACE);
+                    self.desk.closing = true;
+                    Arrival::Time
+                }
+                Some(Ok((session_id, outcome))) = self.offers.join_next() => Arrival::Offer(session_id, outcome),
+                Some(Ok((call, answer))) = self.carries.join_next() => Arrival::Carry(call, answer),
+                Some(job) = self.jobs.recv() => Arrival::Job(job),
+                () = sleep(pause) => Arrival::Time,
+            };
+            self.read_clock();
+            self.recover();
+            self.desk.tick_if_due();
+            self.take(arrival);
+            self.take_what_else_has_come();
+            self.commit();
+        }
+        self.record_kill();
+    }
+
+    /// The time to the core's next tick. It is at most half the slack, since a sleep does not notice a
+    /// step of the wall clock or a closed lid.
+    fn pause(&self) -> Duration {
+        let heartbeat = Millis(self.desk.params.slack_ms.0 / 2);
+        let until_tick = self.desk.next_tick.map(|tick| tick.since((self.clock)()));
+        Duration::from_millis(until_tick.map_or(heartbeat, |until| until.min(heartbeat)).0)
+    }
+
+    /// Two readings within the slack make no deadline between them late. Any other pair is a step.
+    fn read_clock(&mut self) {
+        let to_ms = (self.clock)();
+        let from_ms = mem::replace(&mut self.desk.now, to_ms);
+        if to_ms < from_ms || to_ms.since(from_ms) > self.desk.params.slack_ms {
+            info!(by_ms = to_ms.0.saturating_sub(from_ms.0), "the clock stepped, or the daemon was stalled");
+            // While the store is down, the trace waits for word of the group in doubt.
+            if self.desk.is_running() {
+                let machine = self.desk.machine.clone();
+                self.record(EventKind::ClockStep { machine, from_ms, to_ms }, to_ms);
+                self.desk.tell(InputKind::Tick);
+            }
+        }
+    }
+
+    fn take(&mut self, arrival: Arrival) {
+        match arrival {
+            Arrival::Job(job) => job(&mut self.desk),
+            Arrival::Offer(session_id, outcome) => self.desk.offer_answered(&session_id, outcome),
+            Arrival::Carry(call, answer) => self.desk.tell(answer.into_input(call)),
+            Arrival::Time => {}
+        }
+    }
+
+    fn take_what_else_has_come(&mut self) {
+        while let Some(Ok((session_id, outcome))) = self.offers.try_join_next() {
+            self.take(Arrival::Offer(session_id, outcome));
+        }
+        while let Some(Ok((call, answer))) = self.carries.try_join_next() {
+            self.take(Arrival::Carry(call, answer));
+        }
+        for _ in 1..GROUP_LIMIT {
+            let Ok(job) = self.jobs.try_recv() else { break };
+            self.take(Arrival::Job(job));
+        }
+    }
+
+    /// Commits the group. If that fails, the store is reopened at once, to learn what to answer.
+    fn commit(&mut self) {
+        if !self.try_commit() {
+            self.recover();
+            if let Some(group) = &mut self.in_doubt {
+                self.desk.refuse(group);
+            }
+        }
+    }
+
+    fn try_commit(&mut self) -> bool {
+        let mut group = self.desk.take_group();
+        let lines = self.recorder.as_mut().map(|recorder| recorder.encode(&mut group.events, group.now));
+        group.trace = lines.unwrap_or_default();
+        if !group.writes.is_empty() {
+            self.commits += 1;
+            group.writes.push(Note::Commit.put(&self.commits));
+            group.writes.extend(self.recorder.as_ref().map(|recorder| recorder.note(&group.trace)));
+            if let Err(cause) = self.store.commit(&group.writes) {
+                error!(%cause, "a commit failed");
+                self.desk.stop(cause.to_string());
+                self.carries = JoinSet::new();
+                self.in_doubt = Some(group);
+                return false;
+            }
+        }
+        self.publish(&mut group);
+        for (call, session_id, messages) in group.offers {
+            self.desk.offer_opened(&session_id, call);
+            let door = self.door.clone();
+            self.offers.spawn(async move { (session_id.clone(), door.offer(session_id, messages).await) });
+        }
+        for (call, message) in group.carries {
+            let hub = self.hub.clone();
+            self.carries.spawn(async move { (call, hub.carry(message).await) });
+        }
+        true
+    }
+
+    /// Lets out what a stored group says, but for its attempts.
+    fn publish(&mut self, group: &mut Group) {
+        if let Some(recorder) = &mut self.recorder {
+            recorder.append(&group.trace);
+        }
+        for (message_id, expiry) in group.expiries.drain(..) {
+            warn!(?message_id, reason = %expiry.reason, attempts = expiry.attempts, "expired");
+        }
+        self.desk.answer(group);
+    }
+
+    /// After a failed commit the core was ahead of the store, so it is rebuilt from the store, as after a kill.
+    fn recover(&mut self) {
+        if self.desk.is_running() {
+            return;
+        }
+        let Ok(records) = self.store.load() else { return };
+        if let Some(mut group) = self.in_doubt.take() {
+            if Note::Commit.find(&records).is_ok_and(|stored| stored == Some(self.commits)) {
+                self.publish(&mut group);
+                self.desk.drop_open_requests();
+            } else {
+                self.desk.refuse(&mut group);
+            }
+            let machine = self.desk.machine.clone();
+            self.record(EventKind::Kill { machine, now_ms: group.now }, group.now);
+        }
+        self.desk.start(records);
+        if self.try_commit() {
+            info!("the store was reopened");
+        }
+    }
+
+    fn record_kill(&mut self) {
+        if self.desk.is_running() {
+            let (machine, now_ms) = (self.desk.machine.clone(), self.desk.now);
+            self.record(EventKind::Kill { machine, now_ms }, now_ms);
+        }
+    }
+
+    fn record(&mut self, event: EventKind, now: Timestamp) {
+        if let Some(recorder) = &mut self.recorder {
+            let line = recorder.encode(&mut vec![event], now);
+            recorder.append(&line);
+        }
+    }
+}

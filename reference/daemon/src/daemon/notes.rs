@@ -1,0 +1,71 @@
+//! What the daemon keeps in the store beside the core's records, in the same commits.
+
+use inbox_protocol::MachineId;
+use inbox_reference::{Key, Record, StoreError, Write};
+use serde::{
+    Serialize,
+    de::{DeserializeOwned, IgnoredAny},
+};
+use serde_json::{Value, json};
+
+const SESSION_PREFIX: &str = "session/";
+
+/// The name of a note.
+pub(super) enum Note<'a> {
+    /// The machine whose mail this is.
+    Machine,
+    /// The number of the last commit.
+    Commit,
+    /// The end of the trace, as of the last commit.
+    Trace,
+    Session(&'a str),
+}
+
+impl Note<'_> {
+    fn name(&self) -> String {
+        match self {
+            Self::Machine => "machine".into(),
+            Self::Commit => "commit".into(),
+            Self::Trace => "trace".into(),
+            Self::Session(id) => format!("{SESSION_PREFIX}{id}"),
+        }
+    }
+
+    pub fn put(&self, value: &impl Serialize) -> Write {
+        Write::Put(Record::Note(self.name(), json!(value)))
+    }
+
+    pub fn delete(&self) -> Write {
+        Write::Delete(Key::Note(self.name()))
+    }
+
+    pub fn is_in(&self, records: &[Record]) -> bool {
+        matches!(self.find::<IgnoredAny>(records), Ok(Some(_)))
+    }
+
+    pub fn find<T: DeserializeOwned>(&self, records: &[Record]) -> Result<Option<T>, StoreError> {
+        let wanted = self.name();
+        notes(records).find(|(name, _)| *name == wanted).map(decode).transpose()
+    }
+}
+
+/// The note of every session.
+pub(super) fn session_notes<T: DeserializeOwned>(records: &[Record]) -> Result<Vec<T>, StoreError> {
+    notes(records).filter(|(name, _)| name.starts_with(SESSION_PREFIX)).map(decode).collect()
+}
+
+/// The machine that a store belongs to, unless it is new.
+pub(crate) fn stored_machine(records: &[Record]) -> Result<Option<MachineId>, StoreError> {
+    Note::Machine.find(records)
+}
+
+fn notes(records: &[Record]) -> impl Iterator<Item = (&str, &Value)> {
+    records.iter().filter_map(|record| match record {
+        Record::Note(name, value) => Some((name.as_str(), value)),
+        _ => None,
+    })
+}
+
+fn decode<T: DeserializeOwned>((name, value): (&str, &Value)) -> Result<T, StoreError> {
+    T::deserialize(value).map_err(|cause| StoreError::Damaged(format!("a bad note {name:?}: {cause}")))
+}

@@ -1,0 +1,216 @@
+//! The sessions: whose they are, what they are doing, and what the core is told of that.
+
+use std::collections::BTreeMap;
+
+use inbox_protocol::{
+    Call, Caller, InputKind, Message, MessageId, MessageState, OfferOutcome, Session, SessionId, SessionState,
+};
+use inbox_reference::{Record, StoreError};
+use serde::{Deserialize, Serialize};
+
+use super::{
+    DeclaredSession, DoorKind, Refusal,
+    desk::Desk,
+    notes::{Note, session_notes},
+};
+use crate::api::SessionReport;
+
+pub(super) struct Registration {
+    kept: Kept,
+    pub door: Option<DoorKind>,
+    offer: Option<OpenOffer>,
+}
+
+/// What outlasts a restart.
+#[derive(PartialEq, Serialize, Deserialize)]
+struct Kept {
+    /// As last reported, or as its door has shown it since.
+    session: Session,
+    /// Mail that was read on behalf of an agent, and has not gone in yet.
+    backlog: Vec<MessageId>,
+}
+
+/// An offer that is at its door.
+struct OpenOffer {
+    /// `None` if the core that made it is gone.
+    call: Option<Call>,
+    /// The session's state has been reported since it began.
+    overtaken: bool,
+}
+
+impl Registration {
+    fn new(session_id: SessionId, owner: Caller) -> Self {
+        let (state, allow) = (SessionState::Idle, Vec::new());
+        let session = Session { session_id, state, draft: false, owner, allow, turn_end: None };
+        Self::from(Kept { session, backlog: Vec::new() })
+    }
+
+    pub fn session(&self) -> &Session {
+        &self.kept.session
+    }
+
+    /// A core knows nothing of an earlier one's offer, so to it the door is busy with that (QUEUE-1).
+    pub fn for_core(&self) -> Session {
+        match self.offer {
+            Some(OpenOffer { call: None, .. }) => {
+                Session { state: SessionState::Busy, turn_end: None, ..self.session().clone() }
+            }
+            _ => self.session().clone(),
+        }
+    }
+
+    pub fn orphan_offer(&mut self) {
+        if let Some(offer) = &mut self.offer {
+            offer.call = None;
+        }
+    }
+}
+
+impl From<Kept> for Registration {
+    fn from(kept: Kept) -> Self {
+        Self { kept, door: None, offer: None }
+    }
+}
+
+impl Desk {
+    /// Takes in the stored sessions, with what the configuration says on top.
+    pub fn take_sessions(
+        &mut self,
+        records: &[Record],
+        declared: BTreeMap<SessionId, DeclaredSession>,
+    ) -> Result<(), StoreError> {
+        for kept in session_notes::<Kept>(records)? {
+            self.sessions.insert(kept.session.session_id.clone(), kept.into());
+        }
+        for (id, DeclaredSession { owner, allow, door }) in declared {
+            let registration = self.register(&id, &owner);
+            registration.door = door;
+            let session = &mut registration.kept.session;
+            session.owner = owner;
+            if let Some(allow) = allow {
+                session.allow = allow;
+            }
+            // Its agent is about to start, and until then mail must wait without failing.
+            if door == Some(DoorKind::Agent) {
+                (session.state, session.draft, session.turn_end) = (SessionState::Busy, false, None);
+            }
+        }
+        Ok(())
+    }
+
+    pub fn store_changed_sessions(&mut self, records: &[Record]) {
+        let stored = session_notes::<Kept>(records).unwrap_or_default();
+        let stored: BTreeMap<_, _> = stored.iter().map(|kept| (&kept.session.session_id, kept)).collect();
+        for (id, Registration { kept, .. }) in &self.sessions {
+            if stored.get(id) != Some(&kept) {
+                self.group.writes.push(Note::Session(id).put(kept));
+            }
+        }
+    }
+
+    pub fn check_owner(&self, caller: &Caller, id: &SessionId) -> Result<(), Refusal> {
+        let registration = self.sessions.get(id).ok_or_else(|| Refusal::UnknownSession(id.clone()))?;
+        if registration.session().owner == *caller { Ok(()) } else { Err(Refusal::NotOwner(id.clone())) }
+    }
+
+    pub fn owner_reports(
+        &mut self,
+        caller: Caller,
+        id: &SessionId,
+        report: SessionReport,
+    ) -> Result<Session, Refusal> {
+        let door = self.register(id, &caller).door;
+        self.check_owner(&caller, id)?;
+        if door == Some(DoorKind::Agent) {
+            return Err(Refusal::Managed(id.clone()));
+        }
+        self.report(id, report);
+        self.core()?;
+        Ok(self.sessions[id].session().clone())
+    }
+
+    pub fn report(&mut self, id: &SessionId, SessionReport { state, draft, allow, turn_end }: SessionReport) {
+        self.change(id, |Registration { kept: Kept { session, .. }, offer, .. }| {
+            session.state = state;
+            session.turn_end = turn_end.filter(|_| state == SessionState::Idle);
+            session.draft = draft.unwrap_or(session.draft);
+            if let Some(allow) = allow {
+                session.allow = allow;
+            }
+            if let Some(offer) = offer {
+                offer.overtaken = true;
+            }
+        });
+        self.tell_core_of(id);
+    }
+
+    pub fn offer_opened(&mut self, id: &SessionId, call: Call) {
+        if let Some(registration) = self.sessions.get_mut(id) {
+            registration.offer = Some(OpenOffer { call: Some(call), overtaken: false });
+        }
+    }
+
+    /// The core takes `ok` to mean busy until the next report. A quick turn can be over before its door
+    /// answers, so a report that has overtaken the answer is told again.
+    pub fn offer_answered(&mut self, id: &SessionId, outcome: OfferOutcome) {
+        let offer = self.sessions.get_mut(id).and_then(|registration| registration.offer.take());
+        let Some(OpenOffer { call, overtaken }) = offer else { return };
+        if !overtaken {
+            self.change(id, |Registration { kept: Kept { session, .. }, .. }| match outcome {
+                OfferOutcome::Ok | OfferOutcome::Busy | OfferOutcome::Unknown => {
+                    (session.state, session.turn_end) = (SessionState::Busy, None);
+                }
+                OfferOutcome::Draft => session.draft = true,
+                OfferOutcome::Failed => {}
+            });
+        }
+        if let Some(call) = call {
+            self.tell(InputKind::OfferResult { call, outcome });
+        }
+        if overtaken || call.is_none() {
+            self.tell_core_of(id);
+        }
+    }
+
+    /// Expired and unconfirmed mail is never offered again, so it is read, and with it the mail that waits
+    /// behind it. The ids are kept until each has gone in, so that a kill in between loses none.
+    pub fn backlog(&mut self, id: &SessionId) -> Result<Vec<Message>, Refusal> {
+        let stranded = |state| matches!(state, MessageState::Expired | MessageState::Unconfirmed);
+        if self.statuses_for(id)?.iter().any(|status| stranded(status.state)) {
+            let read: Vec<_> = self.read(id.clone())?.into_iter().map(|message| message.message_id).collect();
+            self.change(id, |Registration { kept, .. }| {
+                kept.backlog.retain(|earlier| !read.contains(earlier));
+                kept.backlog.extend(read);
+            });
+        }
+        let core = self.core()?;
+        let ids = self.sessions.get(id).into_iter().flat_map(|registration| &registration.kept.backlog);
+        let messages: Vec<_> = ids.filter_map(|id| Some(Message::clone(&core.status(id)?.message))).collect();
+        let still_held = messages.iter().map(|message| message.message_id.clone()).collect();
+        self.change(id, |registration| registration.kept.backlog = still_held);
+        Ok(messages)
+    }
+
+    pub fn handed_over(&mut self, id: &SessionId, message_id: &MessageId) {
+        self.change(id, |registration| registration.kept.backlog.retain(|other| other != message_id));
+    }
+
+    fn register(&mut self, id: &SessionId, owner: &Caller) -> &mut Registration {
+        self.sessions.entry(id.clone()).or_insert_with(|| Registration::new(id.clone(), owner.clone()))
+    }
+
+    /// While the store is down the change is only remembered, and the next start stores it.
+    fn change(&mut self, id: &SessionId, change: impl FnOnce(&mut Registration)) {
+        let running = self.is_running();
+        if let Some(registration) = self.sessions.get_mut(id) {
+            change(registration);
+            self.group.writes.extend(running.then(|| Note::Session(id).put(&registration.kept)));
+        }
+    }
+
+    fn tell_core_of(&mut self, id: &SessionId) {
+        if let Some(registration) = self.sessions.get(id) {
+            self.tell(InputKind::Session(registration.for_core()));
+        }
+    }
+}

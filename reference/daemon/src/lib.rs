@@ -1,0 +1,23 @@
+//! The parts of the `inboxd` program: the reference node on a real clock, disk, socket and network.
+//!
+//! This library exists for the program's own tests and benchmark, and makes no promise of stability.
+//! Program against the HTTP API or the commands, which `docs/inboxd.md` describes.
+
+#![cfg(unix)]
+#![doc(hidden)]
+
+mod api;
+mod cli;
+mod config;
+mod daemon;
+mod door;
+mod hub;
+mod places;
+mod serve;
+
+pub use api::{Client, ClientError, SessionReport};
+pub use cli::main;
+pub use daemon::{Daemon, DeclaredSession, DoorKind, Handle, Recorder, Refusal, Settings};
+pub use door::Door;
+pub use hub::{CarryAnswer, Hub};
+pub use serve::{ServeError, ServeOptions, serve};

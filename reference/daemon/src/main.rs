@@ -1,0 +1,5 @@
+//! A durable inbox for running coding agents.
+
+fn main() -> std::process::ExitCode {
+    inboxd::main()
+}

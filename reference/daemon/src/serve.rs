@@ -1,0 +1,152 @@
+//! `inboxd serve`: joins the loop to the socket, the doors and the hub.
+
+use std::{
+    collections::BTreeMap,
+    fmt::Display,
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::{SystemTime, UNIX_EPOCH},
+};
+
+use inbox_protocol::{MachineId, SessionId, Timestamp};
+use inbox_reference::{Record, Store};
+use tokio::{
+    runtime,
+    task::{JoinSet, spawn_blocking},
+};
+use tokio_util::sync::CancellationToken;
+use tracing::info;
+
+use crate::{
+    Daemon, DeclaredSession, DoorKind, Recorder, Settings,
+    api::{Api, named_caller, qualified, user_name},
+    config::{Config, is_machine_name},
+    daemon::stored_machine,
+    door::Doors,
+    hub::Nats,
+    places,
+};
+
+/// What a request may take beside its text.
+const ENVELOPE_BYTES: usize = 64 << 10;
+/// A byte of text takes up to this many in JSON, as in `\u0000`.
+const MAX_ESCAPE_BYTES: usize = 6;
+
+/// The flags of `serve`, after defaults.
+#[derive(Default)]
+pub struct ServeOptions {
+    /// The data folder.
+    pub data: PathBuf,
+    /// Where to listen.
+    pub socket: PathBuf,
+    /// The config file.
+    pub config: Option<PathBuf>,
+    /// Where to record a trace.
+    pub trace: Option<PathBuf>,
+    /// Sessions to register, beside those of the config file.
+    pub sessions: Vec<SessionId>,
+}
+
+/// Why the daemon would not start, or stopped unasked.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct ServeError(String);
+
+/// Names what was being used when a step of the start failed.
+fn using<E: Display>(what: &str, path: &Path) -> impl Fn(E) -> ServeError {
+    move |cause| ServeError(format!("cannot use the {what} {}: {cause}", path.display()))
+}
+
+/// Runs a daemon on `store` until `stop`.
+pub async fn serve(
+    options: ServeOptions,
+    mut store: impl Store + Send + 'static,
+    stop: impl Future<Output = ()> + Send + 'static,
+) -> Result<(), ServeError> {
+    let ServeOptions { data, socket, config, trace, sessions } = &options;
+    let read = |path: &PathBuf| Config::read(path).map_err(using("config file", path));
+    let mut config = config.as_ref().map(read).transpose()?.unwrap_or_default();
+    for id in sessions {
+        config.sessions.entry(id.clone()).or_default();
+    }
+    let _claim = places::claim_folder(data).map_err(using("data folder", data))?;
+    let records = store.load().map_err(using("data folder", data))?;
+    let machine = machine_name(&config, &records).map_err(using("data folder", data))?;
+    let open =
+        |path: &PathBuf| Recorder::open(path, &machine, &records, now()).map_err(using("trace file", path));
+    let recorder = trace.as_ref().map(open).transpose()?;
+    let params = config.params();
+    let max_body_bytes = params.max_text_bytes as usize * MAX_ESCAPE_BYTES + ENVELOPE_BYTES;
+    let hub = match &config.nats {
+        // A message is its request and a little more.
+        Some(nats) => {
+            Some(Nats::connect(nats, &machine, max_body_bytes + ENVELOPE_BYTES).await.map_err(ServeError)?)
+        }
+        None => None,
+    };
+    let (listener, _socket_file) =
+        places::listen(socket, config.socket_access).map_err(using("socket", socket))?;
+
+    let sessions = declared_sessions(&config, &machine);
+    let settings = Settings { machine: machine.clone(), params, sessions, clock: Box::new(now), recorder };
+    let (doors, hub) = (Arc::new(Doors::new(config.sessions, socket)), Arc::new(hub));
+    let (daemon, handle) = Daemon::new(settings, store, records, doors.clone(), hub.clone())
+        .map_err(using("data folder", data))?;
+
+    let mut helpers = JoinSet::new();
+    doors.run_agents(&handle, &mut helpers);
+    if let Some(nats) = Option::clone(&hub) {
+        helpers.spawn(nats.receive(handle.clone()));
+    }
+    info!(%machine, socket = %socket.display(), data = %data.display(), "listening");
+    let stopped = CancellationToken::new();
+    // Commits block, so the loop has a thread of its own, and requests gather for the next commit meanwhile.
+    let (runtime, when_done) = (runtime::Handle::current(), stopped.clone().drop_guard());
+    let daemon = spawn_blocking(move || {
+        let _when_done = when_done;
+        runtime.block_on(daemon.run(stop));
+    });
+    Api { daemon: handle, machine, max_body_bytes }.serve(listener, stopped).await;
+    helpers.shutdown().await;
+    daemon.await.map_err(|cause| ServeError(format!("the daemon broke down: {cause}")))?;
+    info!("stopped");
+    Ok(())
+}
+
+fn now() -> Timestamp {
+    Timestamp(SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as i64))
+}
+
+/// A folder keeps its first name, since its mail is addressed to that. The host's name can change.
+fn machine_name(config: &Config, records: &[Record]) -> Result<MachineId, String> {
+    match (stored_machine(records).map_err(|cause| cause.to_string())?, config.machine.clone()) {
+        (Some(stored), Some(named)) if stored != named => Err(format!(
+            "it holds the mail of machine {stored:?}, and the config names {named:?}: \
+             keep the old name, or use a new folder"
+        )),
+        (Some(name), _) | (_, Some(name)) => Ok(name),
+        (None, None) => {
+            let system = rustix::system::uname();
+            let host = system.nodename().to_str().ok().and_then(|name| name.split('.').next());
+            Ok(host.filter(|host| is_machine_name(host)).unwrap_or("localhost").into())
+        }
+    }
+}
+
+fn declared_sessions(config: &Config, machine: &MachineId) -> BTreeMap<SessionId, DeclaredSession> {
+    let own_user = qualified(&user_name(rustix::process::geteuid().as_raw()), machine);
+    let sessions = config.sessions.iter().map(|(id, session)| {
+        let allow =
+            session.allow.as_ref().map(|names| names.iter().map(|it| named_caller(it, machine)).collect());
+        let owner = session.owner.as_ref().map_or_else(|| own_user.clone(), |it| named_caller(it, machine));
+        let door = session
+            .acp
+            .as_ref()
+            .map(|_| DoorKind::Agent)
+            .or(session.command.as_ref().map(|_| DoorKind::Hooks));
+        // No report can change whom an agent's session allows, so the file alone says it.
+        let allow = allow.or((door == Some(DoorKind::Agent)).then(Vec::new));
+        (id.clone(), DeclaredSession { owner, allow, door })
+    });
+    sessions.collect()
+}

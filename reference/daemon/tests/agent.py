@@ -1,0 +1,70 @@
+"""An agent that speaks the Agent Client Protocol, and does as the last word of each prompt says.
+
+It appends each prompt to `prompts.jsonl`, and refuses to start while the file `broken` exists.
+"""
+
+import json
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+Json = dict[str, Any]
+
+
+def send(message: Json) -> None:
+    print(json.dumps({"jsonrpc": "2.0", **message}), flush=True)
+
+
+def say(text: str) -> None:
+    update = {"sessionUpdate": "agent_message_chunk", "content": {"type": "text", "text": text}}
+    send({"method": "session/update", "params": {"sessionId": "one", "update": update}})
+
+
+def ask_permission() -> str:
+    kinds = ["allow_always", "allow_once", "reject_always", "reject_once"]
+    params = {
+        "sessionId": "one",
+        "toolCall": {"toolCallId": "call", "title": "write a file"},
+        "options": [{"optionId": kind, "name": kind, "kind": kind} for kind in kinds],
+    }
+    send({"id": "permission", "method": "session/request_permission", "params": params})
+    return str(json.loads(sys.stdin.readline())["result"]["outcome"]["optionId"])
+
+
+def wait_while_held() -> None:
+    while Path("hold").exists():
+        time.sleep(0.02)
+
+
+def take_turn(blocks: list[str]) -> Json:
+    with Path("prompts.jsonl").open("a") as log:
+        print(json.dumps(blocks), file=log)
+    order = blocks[-1].split()[-1]
+    if order == "refuse":
+        return {"error": {"code": -32000, "message": "log in first"}}
+    if order == "crash":
+        sys.exit(1)
+    if order == "brood":
+        wait_while_held()
+    say("heard: ")
+    say(ask_permission() if order == "ask" else blocks[-1])
+    wait_while_held()
+    return {"result": {"stopReason": "end_turn"}}
+
+
+def main() -> None:
+    if Path("broken").exists():
+        sys.exit(1)
+    while line := sys.stdin.readline():
+        request = json.loads(line)
+        if request["method"] == "initialize":
+            answer: Json = {"result": {"protocolVersion": 1}}
+        elif request["method"] == "session/new":
+            answer = {"result": {"sessionId": "one"}}
+        else:
+            answer = take_turn([block["text"] for block in request["params"]["prompt"]])
+        send({"id": request["id"], **answer})
+
+
+main()

@@ -1,0 +1,15 @@
+//! The daemon as its users meet it: a process, a socket, and the programs and servers around it.
+
+#![cfg(unix)]
+
+mod agent_door;
+mod api;
+mod bad_input;
+mod command_door;
+mod commands;
+mod crashes;
+mod disk;
+mod nats;
+mod recording;
+mod rig;
+mod simulated;
