@@ -185,6 +185,9 @@ impl Harness {
             Ending::Skipped(why) => run.set_aside(RunStatus::Skipped, why),
             Ending::Undecided(why) => run.set_aside(RunStatus::Undecided, why),
         }
+        for violation in run.violations.iter_mut().filter(|_| !scenario.about.is_empty()) {
+            violation.about = Some(shorten(&scenario.about, 600).into_owned());
+        }
         run
     }
 }
@@ -230,7 +233,5 @@ impl Recent {
         }
         let step = scenario.steps.get(miss.step).map(step_line).unwrap_or_default();
         run.violations[0].step = Some(format!("{} was not met: {}", miss.step + 1, shorten(&step, 300)));
-        run.violations[0].about =
-            Some(shorten(&scenario.about, 600).into_owned()).filter(|it| !it.is_empty());
     }
 }

@@ -107,19 +107,41 @@ pub(crate) fn parse<T: DeserializeOwned>(file: &str, text: &str) -> Result<T, Fi
         },
     };
     serde_saphyr::from_str_with_options(text, options).map_err(|error| {
-        let described = FileError::new(file, cause(error.original_error()));
-        match error.location() {
-            Some(location) => described.at(location),
-            None => described,
+        let mut described = FileError::new(file, cause(error.original_error()));
+        let Some(location) = error.location() else { return described };
+        let line = (1..).zip(text.lines()).find(|(number, _)| *number == location.line());
+        if line.is_some_and(|(_, line)| line.contains('\u{a0}')) {
+            described.cause += " (the line has a no-break space, which YAML does not take for a space)";
         }
+        described.at(location)
     })
 }
 
+/// The parser's own words are kept where they mean something to a person who is not writing Rust.
 fn cause(error: &serde_saphyr::Error) -> String {
     use serde_saphyr::Error;
     match error {
         Error::SerdeUnknownField { field, expected, .. } => unknown("key", field, expected),
         Error::SerdeUnknownVariant { variant, expected, .. } => unknown("word", variant, expected),
+        Error::Eof { .. } => "the file is empty, or ends too soon".into(),
+        Error::Unexpected { expected: "mapping start", .. } => {
+            "expected keys and values: {key: value}".into()
+        }
+        Error::Unexpected { expected: "sequence start", .. } => "expected a list: [x, y]".into(),
+        Error::NullIntoString { .. } => "a value is missing; the word null needs quotes".into(),
+        Error::InvalidScalar { ty, .. } if ty.starts_with('u') => {
+            "expected a whole number in its range, without quotes".into()
+        }
+        Error::ExpectedMappingEndAfterEnumVariantValue { .. } => {
+            "a step has one verb: begin the next with `- `, or indent this key under the verb".into()
+        }
+        Error::SerdeInvalidType { unexpected, .. } if unexpected == "unit variant" => {
+            "this step needs a colon and a value".into()
+        }
+        Error::UnexpectedValueForUnitEnumVariant { .. } => "this step takes no value".into(),
+        Error::UnknownAnchor { .. } => {
+            "no anchor has this name; a text that begins with `*` needs quotes".into()
+        }
         Error::Budget { breach: BudgetBreach::Depth { .. }, .. } => {
             format!("nested deeper than the limit of {MAX_DEPTH} levels")
         }

@@ -115,9 +115,10 @@ impl Args {
         folder: &Path,
     ) -> Result<ShrunkFile, Box<dyn Error>> {
         let generated = harness.generate(seed);
+        terminal::log(format_args!("shrinking seed {seed} ({rule}) from {} steps", generated.steps.len()));
         let bar = terminal::progress_bar(None, "tries");
         let shrunk = harness.shrink(&generated, rule, budget, |best| {
-            bar.set_message(format!("to shrink seed {seed} ({rule}): {} steps", best.scenario.steps.len()));
+            bar.set_message(format!("- down to {} steps", best.scenario.steps.len()));
             bar.inc(1);
         });
         let mut scenario = shrunk.scenario;

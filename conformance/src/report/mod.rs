@@ -242,7 +242,7 @@ impl Report {
         (word, counts)
     }
 
-    /// The violations, grouped by rule and weight: failures first, each group in the order found.
+    /// The violations, grouped by rule and weight: failures first, and rules before other checks; each group in the order found.
     fn groups(&self) -> Vec<(Weight, Vec<&Violation>)> {
         let mut groups: Vec<(Weight, Vec<&Violation>)> = Vec::new();
         for violation in &self.violations {
@@ -252,20 +252,8 @@ impl Report {
                 None => groups.push((weight, vec![violation])),
             }
         }
-        groups.sort_by_key(|(weight, _)| *weight);
+        groups.sort_by_key(|(weight, group)| (*weight, !matches!(group[0].rule, Check::Rule(_))));
         groups
-    }
-
-    /// The runs that were skipped or are undecided, by reason.
-    fn set_aside(&self, status: RunStatus) -> BTreeMap<&str, Vec<&str>> {
-        let mut by_reason = BTreeMap::<_, Vec<_>>::new();
-        for run in self.runs.iter().filter(|run| run.status == status) {
-            by_reason
-                .entry(run.reason.as_deref().unwrap_or_default())
-                .or_default()
-                .push(run.scenario.as_str());
-        }
-        by_reason
     }
 }
 

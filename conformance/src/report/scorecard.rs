@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use inbox_protocol::{Millis, Profile, Rule};
 
-use super::{NodeInfo, Report, RuleStatus, few};
+use super::{NodeInfo, Report, RuleStatus, RunSummary, Verdict, few};
 use crate::{KnownFailure, RunStatus};
 
 /// One profile.
@@ -16,7 +16,7 @@ pub(super) struct Row {
     pub plain: String,
     /// The same for those marked †.
     pub extensions: String,
-    /// How many scenarios that need it were skipped.
+    /// How many of its scenarios were skipped. Each is counted in one row.
     pub skipped: usize,
     /// Its rules by status, each with how often it was exercised.
     pub rules: BTreeMap<RuleStatus, Vec<String>>,
@@ -60,21 +60,39 @@ impl Report {
         for (&rule, result) in results().filter(|(_, result)| result.status != RuleStatus::NotDeclared) {
             rules.entry(result.status).or_default().push(rule_with_count(rule, result.exercised));
         }
-        let needs_it =
-            |needs: &[Profile]| profile.map_or(needs.is_empty(), |profile| needs.contains(&profile));
+        let skipped = self.runs.iter().filter(|run| run.status == RunStatus::Skipped);
+        let row_of = |run: &RunSummary| self.missing_profile(run).or(run.needs.last().copied());
         Row {
             profile,
             name: profile.map_or("every node", Profile::as_str),
             declared: !rules.is_empty(),
             plain: score(false),
             extensions: score(true),
-            skipped: self
-                .runs
-                .iter()
-                .filter(|r| r.status == RunStatus::Skipped && needs_it(&r.needs))
-                .count(),
+            skipped: skipped.filter(|run| row_of(run) == profile).count(),
             rules,
         }
+    }
+
+    /// A profile that `run` needs, and that a node does not declare.
+    fn missing_profile(&self, run: &RunSummary) -> Option<Profile> {
+        run.needs
+            .iter()
+            .copied()
+            .find(|profile| self.nodes.iter().any(|node| !node.profiles.contains(profile)))
+    }
+
+    /// The runs that were skipped or are undecided, by reason. The table tells of undeclared profiles.
+    fn set_aside(&self, status: RunStatus) -> BTreeMap<&str, Vec<&str>> {
+        let mut by_reason = BTreeMap::<_, Vec<_>>::new();
+        let needs_telling =
+            |run: &&RunSummary| self.verdict == Verdict::None || self.missing_profile(run).is_none();
+        for run in self.runs.iter().filter(|run| run.status == status).filter(needs_telling) {
+            by_reason
+                .entry(run.reason.as_deref().unwrap_or_default())
+                .or_default()
+                .push(run.scenario.as_str());
+        }
+        by_reason
     }
 
     /// What a reader must know besides the table, as a label and a text that is not yet escaped.
