@@ -1,7 +1,5 @@
 //! One step of a narration: a line of a timeline, or a row of a diagram.
 
-use std::fmt;
-
 use inbox_protocol::{Caller, Host, MachineId, Millis, SessionId};
 
 use crate::{
@@ -103,13 +101,14 @@ impl Beat {
         let slow = self.took > Millis::ZERO && self.folded().is_none();
         Some(if slow { format!("{answer} after {}", self.took) } else { answer.into_owned() })
     }
-}
 
-impl fmt::Display for Beat {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let machine = word(self.machine.as_deref().unwrap_or("*"));
-        write!(f, "{:<12} {}  {}", self.at, escape(&machine), self.said())?;
-        self.reply().map_or(Ok(()), |reply| write!(f, " -> {reply}"))?;
-        self.folded().map_or(Ok(()), |repeats| write!(f, "\n{:<15} {repeats}", ""))
+    /// What happened and its answer, safe to display.
+    pub fn sentence(&self) -> String {
+        self.reply().map_or_else(|| self.said(), |reply| format!("{} -> {reply}", self.said()))
+    }
+
+    /// Its machine, or `*` for the world. Safe to display.
+    pub fn place(&self) -> String {
+        escape(&word(self.machine.as_deref().unwrap_or("*"))).into_owned()
     }
 }

@@ -29,7 +29,7 @@ fn input(input: &Input) -> String {
         InputKind::Session(session) => format!("session {}", phrase::session(session)),
         InputKind::ToolCall { session_id } => format!("tool_call in {}", word(session_id)),
         InputKind::Inject { call, caller, request } => {
-            format!("inject #{call} from {} {}", word(caller), phrase::request(request))
+            format!("inject #{call} from {} {}", word(caller), phrase::request(request, |_| false))
         }
         InputKind::OfferResult { call, outcome } => format!("offer_result #{call} {outcome}"),
         InputKind::CarryResult { call, outcome, by } => {

@@ -10,6 +10,7 @@ mod fold;
 pub mod html;
 mod narrator;
 mod phrase;
+mod refrain;
 mod text;
 mod timeline;
 

@@ -1,12 +1,12 @@
 //! Wording that the narrator and [`describe`](crate::describe) share. None of it is escaped yet.
 
-use inbox_protocol::{CarryOutcome, Host, RefusedBy, Session, Timestamp, WorldEvent};
+use inbox_protocol::{CarryOutcome, Host, RefusedBy, Session, SessionState, Timestamp, WorldEvent};
 use serde_json::Value;
 
 use crate::text::{list, quoted, shorten, word};
 
-/// A request, well-formed or not, as in `to b/s1: now "hi" key="k"`.
-pub(crate) fn request(request: &Value) -> String {
+/// A request, well-formed or not, as in `to b/s1: now "hi" key="k"`. Its text is left out if it `says_nothing`.
+pub(crate) fn request(request: &Value, says_nothing: impl Fn(&str) -> bool) -> String {
     let Value::Object(fields) = request else { return format!("as {}", value(request)) };
     let plain = |name| fields.get(name).and_then(Value::as_str).filter(|text| !text.is_empty());
     let mut text = match (plain("machine"), plain("session_id")) {
@@ -14,7 +14,7 @@ pub(crate) fn request(request: &Value) -> String {
         (None, session) => format!("to {}:", word(session.unwrap_or("?"))),
     };
     text.extend(plain("delivery").map(|delivery| format!(" {}", word(delivery))));
-    text.extend(plain("text").map(|body| format!(" {}", quoted(body))));
+    text.extend(plain("text").filter(|body| !says_nothing(body)).map(|body| format!(" {}", quoted(body))));
 
     let mut rest: Vec<_> = fields.iter().collect();
     // A crate elsewhere in a user's build can make serde_json keep the order of insertion.
@@ -35,7 +35,17 @@ fn value(value: &Value) -> String {
 
 /// As in `s1 idle (turn aborted) with a draft`.
 pub(crate) fn session(session: &Session) -> String {
-    let mut text = format!("{} {}", word(&session.session_id), session.state);
+    format!("{} {}", word(&session.session_id), standing(session))
+}
+
+/// As in `s1 is busy` and `s1 has ended`.
+pub(crate) fn session_change(session: &Session) -> String {
+    let verb = if session.state == SessionState::Ended { "has" } else { "is" };
+    format!("{} {verb} {}", word(&session.session_id), standing(session))
+}
+
+fn standing(session: &Session) -> String {
+    let mut text = session.state.to_string();
     text.extend(session.turn_end.map(|end| format!(" (turn {end})")));
     text.extend(session.draft.then_some(" with a draft"));
     if !session.allow.is_empty() {

@@ -155,7 +155,7 @@ impl Drawing<'_> {
                 .lanes {
                     (self.bands(bands))
                     (self.figure(beat))
-                    @if let Some(repeats) = beat.folded() { span.wide.folded { (repeats) } }
+                    @if let Some(repeats) = beat.folded() { span.folded style={ "--a:" (self.middle(&beat.shape)) } { (repeats) } }
                 }
             }
         }
@@ -213,6 +213,16 @@ impl Drawing<'_> {
                 }
             }
         }
+    }
+
+    /// The column, or half column, under the middle of a figure.
+    fn middle(&self, shape: &Shape) -> f32 {
+        let twice = match shape {
+            Shape::Note(Lane::World) => self.lanes.len().saturating_sub(1),
+            Shape::Note(lane) => 2 * self.column(lane),
+            Shape::Call { from, to } | Shape::Answer { from, to } => self.column(from) + self.column(to),
+        };
+        twice as f32 / 2.0
     }
 
     /// A session that has no lane is drawn at its machine.

@@ -23,15 +23,15 @@ pub struct Page<'a> {
     pub runs: Vec<RunAccount<'a>>,
 }
 
-/// An outcome in words, and its colour.
-#[derive(Clone, Copy, Debug)]
+/// An outcome in words, and its colour. The gravest sorts first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Status {
-    /// Green.
-    Good(&'static str),
-    /// Amber.
-    Doubtful(&'static str),
     /// Red.
     Bad(&'static str),
+    /// Amber.
+    Doubtful(&'static str),
+    /// Green.
+    Good(&'static str),
     /// Grey.
     Absent(&'static str),
 }

@@ -94,6 +94,8 @@ impl Page<'_> {
 
 fn score(profile: &ProfileScore) -> Markup {
     let declared = !profile.rules.is_empty();
+    let mut rules = profile.rules.clone();
+    rules.sort_by_key(|&(_, status, _)| status);
     html! {
         tr.undeclared[!declared] {
             th { (profile.name) }
@@ -101,13 +103,14 @@ fn score(profile: &ProfileScore) -> Markup {
             td { (profile.skipped) }
             td {
                 @if !declared { "not declared" }
-                @for &(rule, status, exercised) in &profile.rules {
-                    @let (class, words) = status.parts();
-                    a.chip.(class) href={ "#" (rule) } {
-                        (rule) @if rule.is_extension() { "†" }
-                        // Colour alone must not carry the outcome.
-                        @if !matches!(status, Status::Good(_)) { " " (words) }
-                        @if exercised > 0 { small { (grouped(exercised)) } }
+                @for alike in rules.chunk_by(|a, b| a.1 == b.1) {
+                    @let (class, words) = alike[0].1.parts();
+                    span.outcome { (words) }
+                    @for &(rule, _, exercised) in alike {
+                        a.chip.(class) href={ "#" (rule) } {
+                            (rule) @if rule.is_extension() { "†" }
+                            @if exercised > 0 { small { (grouped(exercised)) } }
+                        }
                     }
                 }
             }

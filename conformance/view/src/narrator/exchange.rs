@@ -9,7 +9,7 @@ use super::{Detail, Narrator, script::Asker};
 use crate::{
     beat::{Beat, Lane, Shape, Tone},
     phrase,
-    text::{counted, list, quoted, seconds, word},
+    text::{counted, list, seconds, shorten, word},
 };
 
 /// A request that has no receipt yet.
@@ -27,7 +27,7 @@ impl Narrator {
         self.input(machine, &input.kind);
         reply.outputs.iter().for_each(|output| self.learn_name(machine, output));
         for output in &reply.outputs {
-            self.output(machine, output, input.now_ms);
+            self.output(machine, output, input);
         }
         // A receipt that hangs on an offer is told after that offer, and so apart from its request.
         if matches!(input.kind, InputKind::Inject { .. }) {
@@ -48,31 +48,36 @@ impl Narrator {
                     Tone::Plain,
                 );
             }
-            InputKind::Session(it) => self.tell_of_session(machine, &it.session_id, phrase::session(it)),
+            InputKind::Session(it) => {
+                self.tell_of_session(machine, &it.session_id, phrase::session_change(it))
+            }
             InputKind::ToolCall { session_id } => {
                 self.tell_of_session(machine, session_id, format!("{} ends a tool call", word(session_id)));
             }
             InputKind::Inject { call, caller, request } => {
                 let name =
                     self.labels.remove(&(machine.clone(), *call)).unwrap_or_else(|| self.names.invent());
-                let text = format!("{} sends {name} {}", word(caller), phrase::request(request));
+                let what = phrase::request(request, |text| is_placeholder(text, &name));
+                let text = format!("{} sends {name} {what}", word(caller));
                 let beat = self.call(machine, Lane::Caller(caller.clone()), node, text);
                 self.script.ask(machine, (Asker::Harness, *call), beat, format!("receipt for {name}"));
                 let text = request["text"].as_str().map(Text::from);
                 self.requests.push(Request { machine: machine.clone(), call: *call, name, text });
             }
             InputKind::OfferResult { call, outcome } => {
-                self.answer(machine, (Asker::Node, *call), outcome, *outcome == OfferOutcome::Ok);
+                self.end_attempt(machine, *call, outcome, *outcome == OfferOutcome::Ok);
             }
             InputKind::CarryResult { call, outcome, by } => {
                 let answer = phrase::carry_outcome(*outcome, *by);
-                self.answer(machine, (Asker::Node, *call), answer, *outcome == CarryOutcome::Filed);
+                self.end_attempt(machine, *call, answer, *outcome == CarryOutcome::Filed);
             }
             InputKind::File { call, message } => {
                 if let Some(label) = self.labels.remove(&(machine.clone(), *call)) {
                     self.names.suggest(&message.message_id, &label, self.now);
                 }
-                let text = format!("{} arrives for {}", self.name(message), word(&message.session_id));
+                let again = self.filed.contains(&(machine.clone(), message.message_id.clone()));
+                let verb = if again { "arrives again" } else { "arrives" };
+                let text = format!("{} {verb} for {}", self.name(message), word(&message.session_id));
                 let beat = self.call(machine, Lane::Hub, node, text.clone());
                 self.script.ask(machine, (Asker::Harness, *call), beat, text);
             }
@@ -101,7 +106,7 @@ impl Narrator {
         }
     }
 
-    fn output(&mut self, machine: &MachineId, output: &Output, clock: Timestamp) {
+    fn output(&mut self, machine: &MachineId, output: &Output, input: &Input) {
         let node = Lane::Node(machine.clone());
         match output {
             Output::Ready(_) => {}
@@ -124,10 +129,19 @@ impl Narrator {
                 self.script.ask(machine, (Asker::Node, *call), beat, format!("carry of {what}"));
             }
             Output::FileResult { call, outcome, .. } => {
-                self.answer(machine, (Asker::Harness, *call), outcome, *outcome == FileOutcome::Filed);
+                let beat = self.close(machine, (Asker::Harness, *call));
+                let key = |it: &Message| (machine.clone(), it.message_id.clone());
+                let beat = match (outcome, &input.kind) {
+                    (FileOutcome::Refused, _) => beat.answered(outcome, Tone::Bad).routine("time"),
+                    (_, InputKind::File { message, .. }) if self.filed.insert(key(message)) => {
+                        beat.answered(outcome, Tone::Good)
+                    }
+                    _ => beat.answered(outcome, Tone::Plain).routine("time"),
+                };
+                self.script.tell(beat);
             }
             Output::Expired { message_id, expiry, .. } => {
-                let text = self.expiry(message_id, expiry, clock);
+                let text = self.expiry(message_id, expiry, input.now_ms);
                 self.tell_of(machine, text, Tone::Bad);
             }
             Output::Noticed { message_id, notice, .. } => {
@@ -136,7 +150,8 @@ impl Narrator {
             }
             Output::Mail { call, messages } => {
                 let names = self.names_of(messages);
-                self.answer(machine, (Asker::Harness, *call), names, true);
+                let beat = self.close(machine, (Asker::Harness, *call));
+                self.script.tell(beat.answered(names, Tone::Good));
             }
             Output::State { .. } if self.detail == Detail::Stable => {}
             Output::State { messages, .. } => {
@@ -144,7 +159,12 @@ impl Narrator {
                     .iter()
                     .map(|held| format!("{} {}", self.names.of(&held.message_id, self.now).name, held.state));
                 let text = format!("holds {}", list(rows));
-                self.tell_of(machine, text, Tone::Plain);
+                // A scenario asks once for each message that it has an expectation of.
+                if self.holdings.insert(machine.clone(), (self.now, text.clone()))
+                    != Some((self.now, text.clone()))
+                {
+                    self.tell_of(machine, text, Tone::Plain);
+                }
             }
         }
     }
@@ -161,7 +181,7 @@ impl Narrator {
         }
         if self.detail == Detail::Full {
             text.extend(receipt.message_id.as_ref().map(|id| format!(", id {}", word(id))));
-            text.extend(receipt.detail.as_ref().map(|detail| format!(", {}", quoted(detail))));
+            text.extend(receipt.detail.as_ref().map(|detail| format!(" ({})", shorten(detail, 80))));
         }
         text
     }
@@ -181,13 +201,12 @@ impl Narrator {
         text
     }
 
-    /// Tells the answer to a call. One that gets the mail no further is routine.
-    fn answer(&mut self, machine: &MachineId, key: (Asker, Call), answer: impl ToString, good: bool) {
-        let beat = self.close(machine, key);
-        self.script.tell(match (good, key.0) {
-            (true, _) => beat.answered(answer, Tone::Good),
-            (false, Asker::Node) => beat.answered(answer, Tone::Bad).routine("attempt"),
-            (false, Asker::Harness) => beat.answered(answer, Tone::Bad).routine("time"),
+    /// An attempt that gets the mail no further is routine.
+    fn end_attempt(&mut self, machine: &MachineId, call: Call, answer: impl ToString, good: bool) {
+        let beat = self.close(machine, (Asker::Node, call));
+        self.script.tell(match good {
+            true => beat.answered(answer, Tone::Good),
+            false => beat.answered(answer, Tone::Bad).routine("attempt"),
         });
     }
 
@@ -226,4 +245,10 @@ impl Narrator {
         }
         self.names.of(id, self.now).name.clone()
     }
+}
+
+/// Whether the simulator made `text` up, for a send that gave none: `[LABEL]` or `[#7]`.
+fn is_placeholder(text: &str, name: &str) -> bool {
+    let inner = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
+    inner.is_some_and(|it| it == name || it.strip_prefix('#').is_some_and(|n| n.parse::<u64>().is_ok()))
 }

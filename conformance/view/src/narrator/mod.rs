@@ -7,14 +7,14 @@ mod script;
 use std::collections::{HashMap, HashSet};
 
 use exchange::Request;
-use inbox_protocol::{Call, Event, EventKind, MachineId, Millis, WorldEvent};
+use inbox_protocol::{Call, Event, EventKind, MachineId, MessageId, Millis, WorldEvent};
 use names::Names;
 use script::Script;
 
 use crate::{
     beat::{Beat, Lane, Shape, Tone},
     phrase,
-    text::word,
+    text::{shorten, word},
 };
 
 /// How much to tell.
@@ -34,6 +34,11 @@ pub(crate) struct Narrator {
     /// Requests without a receipt, oldest first.
     requests: Vec<Request>,
     started: HashSet<MachineId>,
+    powerless: HashSet<Lane>,
+    /// The messages that each machine has taken from the hub.
+    filed: HashSet<(MachineId, MessageId)>,
+    /// What each machine last said that it holds, and when.
+    holdings: HashMap<MachineId, (Millis, String)>,
     now: Millis,
     /// How many events came before the current one.
     index: usize,
@@ -49,6 +54,9 @@ impl Narrator {
             labels: HashMap::new(),
             requests: Vec::new(),
             started: HashSet::new(),
+            powerless: HashSet::new(),
+            filed: HashSet::new(),
+            holdings: HashMap::new(),
             now: Millis::ZERO,
             index: 0,
             beats: 0,
@@ -67,8 +75,12 @@ impl Narrator {
             }
             EventKind::Broken { machine, error, .. } => match self.detail {
                 Detail::Stable => self.tell_of(machine, "gives no valid reply", Tone::Bad),
-                Detail::Full => self.tell_of(machine, format!("gives no valid reply: {error}"), Tone::Bad),
+                Detail::Full => {
+                    let text = format!("gives no valid reply: {}", shorten(&error.problem, 60));
+                    self.tell_of(machine, text, Tone::Bad);
+                }
             },
+            EventKind::Kill { machine, .. } if self.powerless.contains(&Lane::Node(machine.clone())) => {}
             EventKind::Kill { machine, .. } => self.tell_of(machine, "is killed", Tone::Fault),
             EventKind::ClockStep { machine, from_ms, to_ms } => {
                 self.tell_of(machine, phrase::clock_step(*from_ms, *to_ms), Tone::Fault);
@@ -99,7 +111,14 @@ impl Narrator {
             }
             WorldEvent::Note { .. } if self.detail == Detail::Stable => return,
             WorldEvent::Note { .. } => Lane::World,
-            WorldEvent::PowerOff { host } | WorldEvent::PowerOn { host } => host.into(),
+            WorldEvent::PowerOff { host } => {
+                self.powerless.insert(host.into());
+                host.into()
+            }
+            WorldEvent::PowerOn { host } => {
+                self.powerless.remove(&host.into());
+                host.into()
+            }
             WorldEvent::Partition { from, to } | WorldEvent::Repair { from, to } => Lane::of_link(from, to),
         };
         let beat = self.beat(None, Shape::Note(lane), phrase::world(event));

@@ -2,7 +2,7 @@ use inbox_view::{Story, Timeline, describe, escape, shorten};
 use insta::assert_snapshot;
 use serde_json::json;
 
-use crate::trace::{HOSTILE, Trace, offer, receipt};
+use crate::trace::{HOSTILE, Trace, message, offer, receipt};
 
 fn story(trace: &Trace) -> String {
     let mut story = Story::default();
@@ -100,4 +100,39 @@ fn text_from_a_node_cannot_act_on_a_terminal_or_fill_it() {
 fn every_script_stays_readable() {
     assert_eq!(escape("नमस्ते 👩‍💻 שלום\t\u{9b}"), "नमस्ते 👩‍💻 שלום\\t\\u{9b}");
     assert_eq!([shorten("ééé", 3), shorten("ééé", 2)], ["ééé", "éé…"]);
+}
+
+#[test]
+fn steps_that_follow_from_those_before_are_left_out_and_no_others() {
+    let mut trace = Trace::started();
+    for number in (1..=1000).filter(|&number| number != 600) {
+        trace.now_ms += 1000;
+        trace.queue(&format!("m{number}"), &format!("a-{number}"));
+        trace.offer(&format!("a-{number}"), if number == 300 { "unknown" } else { "ok" });
+    }
+    assert_snapshot!(story(&trace));
+}
+
+#[test]
+fn a_message_that_keeps_arriving_folds_with_its_carries() {
+    let mut trace = Trace::started();
+    trace.queue("m", "a-1");
+    for call in 0..100 {
+        let mail = message("a-1", "b");
+        trace.exchange(
+            "a",
+            json!({"type": "tick"}),
+            json!([{"type": "carry", "call": call, "message": mail}]),
+        );
+        let filed = json!({"type": "file_result", "call": call, "outcome": "filed"});
+        trace.exchange("b", json!({"type": "file", "call": call, "message": mail}), json!([filed]));
+        trace.now_ms += 5_000;
+        trace.exchange(
+            "a",
+            json!({"type": "carry_result", "call": call, "outcome": "unreachable"}),
+            json!([]),
+        );
+        trace.now_ms += 300_000;
+    }
+    assert_snapshot!(story(&trace));
 }
