@@ -2,6 +2,7 @@
 
 mod bad_adapters;
 mod baseline;
+mod explain;
 mod files;
 mod library;
 mod reports;
