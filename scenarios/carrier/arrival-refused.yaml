@@ -1,11 +1,11 @@
 # yaml-language-server: $schema=../../schemas/scenario.schema.json
 id: arrival-refused
 about: A receiver refuses an unknown session, a text too large and a full queue, and remembers none of them.
-needs: [carrier, queue]
+needs: [carrier]
 covers: [CARRY-2]
 params: {queue_capacity: 2, max_text_bytes: 64}
 only_if: [queue_capacity <= 2000]
-machines: {b: {s1: busy}}
+machines: {b: {s1: ended}}
 steps:
   - file: {as: lost, to: s2}
   - expect: {message: lost, state: absent, rule: CARRY-2}
@@ -18,6 +18,6 @@ steps:
   - file: {as: over, to: s1}
   - replay: {message: fits}
   - read: s1
-  - replay: {message: over}
   - idle: s1
+  - replay: {message: over}
   - await: {reached: over, rule: CARRY-2}

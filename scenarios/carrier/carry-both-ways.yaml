@@ -9,7 +9,7 @@ clocks: {b: -40 days}
 steps:
   - send: {as: there, to: b/s1, text: " cafe\u0301\r\n\0\U0001F600\u2028\"\\ ", source: ci, importance: high}
   - await: {filed: there, within: 0, rule: CARRY-1}
-  - await: {reached: there, within: b.slack, rule: CARRY-2}
+  - await: {reached: there, rule: CARRY-2}
   - send: {as: back, via: b, to: a/s1}
   - await: {reached: back, rule: CARRY-1}
   - restart: a

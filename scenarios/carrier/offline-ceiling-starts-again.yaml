@@ -17,5 +17,4 @@ steps:
   - hub: {does: hold, times: 1}
   - advance: {to: t0 + offline_ceiling}
   - release: b
-  - advance: {by: slack}
   - expect: {message: m, state: waiting, rule: OFF-4}

@@ -8,5 +8,6 @@ steps:
   - send: {as: m1, to: s1}
   - send: {as: m2, to: s1}
   - send: {as: m3, to: s1}
+  - advance: {by: 1s}
   - turns: s1
   - expect: {that: offers(m1) + offers(m2) + offers(m3) == 3, rule: MSG-4}

@@ -8,5 +8,6 @@ steps:
   - send: {as: m1, to: s1}
   - send: {as: m2, like: m1}
   - turns: s1
+  - await: {reached: m2, rule: MSG-4}
   - send: {as: m3, like: m1}
   - await: {reached: m3, rule: MSG-4}

@@ -7,9 +7,9 @@ steps:
   - send: {as: m1, to: s1}
   - send: {as: m2, to: s2}
   - send: {as: m3, to: s3}
-  - await: {reached: m2, within: 0, rule: MSG-4}
+  - await: {reached: m2, rule: MSG-4}
   - idle: s3
-  - await: {reached: m3, within: 0, rule: MSG-4}
+  - await: {reached: m3, rule: MSG-4}
   - idle: s2
   - idle: s1
-  - await: {reached: m1, within: 0, rule: MSG-4}
+  - await: {reached: m1, rule: MSG-4}

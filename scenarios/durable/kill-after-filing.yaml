@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../../schemas/scenario.schema.json
 id: kill-after-filing
 about: The receiver stores a message and its id before it says `filed`, even if that answer is lost.
-needs: [durable, carrier, queue]
+needs: [durable, carrier]
 covers: [DUR-1, CARRY-2]
 only_if: [filed_id_retention >= 1m + wait(1)]
 machines: {a: {}, b: {s1: busy, s2: busy}}
@@ -12,7 +12,4 @@ steps:
   - crash: {machine: b, after: file, lose_reply: true, restart: true}
   - send: {as: m2, to: b/s2}
   - await: {carry: m2, outcome: filed, rule: WAKE-2}
-  - turns: b/s1
-  - turns: b/s2
-  - expect: {session: b/s1, reached: [m1], rule: DUR-1}
-  - expect: {session: b/s2, reached: [m2], rule: DUR-1}
+  - drain

@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../../schemas/scenario.schema.json
 id: kill-loses-offer
 about: An offer is stored before it is written, so one whose reply is lost is not made again.
-needs: [durable, queue]
+needs: [durable]
 covers: [DUR-1]
 only_if: [queue_capacity >= 2]
 machines: {a: {s1: busy}}

@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../../schemas/scenario.schema.json
 id: notice-arrives-once
 about: A machine files one notice for a message, to the end of the retention, even if it is large or the queue is full.
-needs: [idle_notice, carrier, queue]
+needs: [idle_notice, carrier]
 covers: [IDLE-4]
 params: {queue_capacity: 1, max_text_bytes: 64, idle_subscription_lifetime_ms: 10m}
 only_if: [queue_capacity <= 100, filed_id_retention >= 1h, idle_subscription_lifetime >= 2m]

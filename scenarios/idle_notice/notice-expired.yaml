@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../../schemas/scenario.schema.json
 id: notice-expired
 about: "`expired` comes one lifetime after the filing, not a millisecond sooner, and a restart does not renew it."
-needs: [idle_notice, queue]
+needs: [idle_notice]
 covers: [IDLE-1, IDLE-2]
 machines: {a: {s1: busy, me: idle}}
 steps:

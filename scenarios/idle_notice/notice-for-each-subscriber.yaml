@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../../schemas/scenario.schema.json
 id: notice-for-each-subscriber
 about: Each subscriber is told. Two subscriptions of one subscriber may share a notice, and neither comes up again.
-needs: [idle_notice, queue]
+needs: [idle_notice]
 covers: [IDLE-1]
 params: {idle_subscription_lifetime_ms: 10m}
 only_if: [idle_subscription_lifetime >= 2m, queue_capacity >= 3]

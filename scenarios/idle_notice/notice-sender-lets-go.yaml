@@ -14,5 +14,5 @@ steps:
   - advance: {to: t0 + b.idle_subscription_lifetime - 1ms}
   - tick: b
   - expect: {that: notices(m) == 0, rule: IDLE-1}
-  - await: {notice: m, says: expired, as: n, within: 1ms + b.slack, rule: IDLE-2}
+  - await: {notice: m, says: expired, as: n, within: 1ms, rule: IDLE-2}
   - await: {reached: n, rule: IDLE-4}

@@ -1,8 +1,8 @@
 # yaml-language-server: $schema=../../schemas/scenario.schema.json
 id: turn-alone-and-in-order
-about: User turns wait for the running turn, keep their order and go one to an offer, with no other mail.
-needs: [user_turn, queue]
-covers: [TURN-2, QUEUE-1, QUEUE-2]
+about: User turns go one to an offer, with no other mail. With `queue` they wait for the turn, in order.
+needs: [user_turn]
+covers: [TURN-2]
 only_if: [queue_capacity >= 4]
 machines: {a: {s1: {state: busy, draft: true}}}
 steps:

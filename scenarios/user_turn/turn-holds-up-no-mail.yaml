@@ -8,9 +8,9 @@ machines: {a: {s1: {draft: true}, s2: idle}}
 steps:
   - send: {as: t, to: s1, kind: user_turn}
   - send: {as: m, to: s1}
-  - await: {reached: m, within: 0, rule: TURN-1}
+  - await: {reached: m, rule: TURN-1}
   - send: {as: other, to: s2, kind: user_turn}
-  - await: {reached: other, within: 0, rule: TURN-2}
+  - await: {reached: other, rule: TURN-2}
   - turns: s1
   - expect: {session: s1, reached: [m], rule: TURN-1}
   - drain

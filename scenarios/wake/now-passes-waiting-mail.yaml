@@ -1,9 +1,8 @@
 # yaml-language-server: $schema=../../schemas/scenario.schema.json
 id: now-passes-waiting-mail
-about: "`now` goes to an idle session at once and alone, past mail that waits for a retry, and needs no room."
+about: "`now` goes to an idle session at once and alone, past mail that waits for a retry."
 needs: [wake, inbox]
 covers: [AC-3]
-params: {queue_capacity: 1}
 steps:
   - door: {session: s1, answer: failed, times: 1}
   - send: {as: old, to: s1}

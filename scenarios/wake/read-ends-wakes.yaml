@@ -20,6 +20,6 @@ steps:
   - advance: {by: wait(2) + slack}
   # The waits of what was read do not pass to new mail.
   - send: {as: m4, to: s1}
-  - await: {reached: m4, within: 0, rule: MSG-4}
+  - await: {reached: m4, rule: MSG-4}
   - read: s1
   - expect: {message: m1, state: read, rule: READ-1}

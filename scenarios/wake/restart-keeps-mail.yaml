@@ -4,12 +4,13 @@ about: A restart keeps waiting mail whole, repeats nothing that arrived, and reu
 needs: [wake]
 covers: [MSG-2, MSG-3]
 only_if: [max_text_bytes >= 100]
-machines: {a: {s1: idle, s2: ended}}
+machines: {a: {s1: idle, s2: ended, s3: busy}}
 steps:
   - send: {as: done, to: s1}
   - await: {reached: done, rule: MSG-4}
   - restart: a
   - send: {as: m, to: s2, text: " caf\u00e9\r\n\0\U0001F600\u2028\\n\t", source: ci, importance: high}
+  - send: {to: s3}
   - restart: a
   - restart: a
   - idle: s2
