@@ -3,7 +3,7 @@ id: carry-failures-count
 about: A refusal by the hub, an unreachable hub and a refusal by the machine each count, and none paces.
 needs: [carrier]
 covers: [WAKE-1, WAKE-2, CARRY-2]
-only_if: [wake_attempts > 3]
+only_if: [remote_wake_lifetime > 3 * (wait(2) + slack)]
 machines: {a: {}, b: {}}
 steps:
   - hub: {does: refuse, times: 1}

@@ -3,7 +3,7 @@ id: kill-during-retry
 about: A kill during a later offer leaves unconfirmed just what that offer held, and other waits run on.
 needs: [durable]
 covers: [DUR-1, DUR-2]
-only_if: [queue_capacity >= 3, wake_attempts > 3]
+only_if: [queue_capacity >= 3, local_wake_lifetime > 3 * (wait(2) + slack)]
 machines: {a: {s1: ended, s2: ended}}
 steps:
   - send: {as: m1, to: s1}

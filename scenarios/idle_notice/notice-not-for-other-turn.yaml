@@ -3,7 +3,7 @@ id: notice-not-for-other-turn
 about: A turn that comes and goes while the message waits for a retry brings no notice.
 needs: [idle_notice]
 covers: [IDLE-3]
-only_if: [idle_subscription_lifetime >= 2m + wait(4), wake_attempts > 4]
+only_if: [idle_subscription_lifetime >= 2m + wait(4), local_wake_lifetime > 3 * slack]
 machines: {a: {s1: idle, me: idle}}
 steps:
   - door: {session: s1, answer: failed}

@@ -4,7 +4,7 @@ about: A notice waits for its session's turn, keeps its place in line, is never 
 needs: [idle_notice, queue]
 covers: [IDLE-4, QUEUE-1, QUEUE-2]
 params: {queue_capacity: 2, max_text_bytes: 8}
-only_if: [queue_capacity <= 100]
+only_if: [queue_capacity <= 2000]
 machines: {a: {s1: ended, me: busy}}
 steps:
   - send: {as: before, to: me, count: queue_capacity}

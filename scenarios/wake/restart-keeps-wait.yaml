@@ -3,7 +3,7 @@ id: restart-keeps-wait
 about: A restart neither cuts a retry's wait short nor starts it again.
 needs: [wake]
 covers: [WAKE-2]
-only_if: [wake_attempts > 3]
+only_if: [local_wake_lifetime > 3 * (wait(2) + slack)]
 steps:
   - door: {session: s1, answer: failed, times: 3}
   - send: {as: m, to: s1}

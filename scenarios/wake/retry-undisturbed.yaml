@@ -3,7 +3,7 @@ id: retry-undisturbed
 about: Other inputs neither hasten a retry nor cancel its timer, and two sessions' retries each keep their time.
 needs: [wake]
 covers: [WAKE-2]
-only_if: [wake_attempts > 3, queue_capacity >= 2]
+only_if: [local_wake_lifetime > 3 * (wait(2) + slack), queue_capacity >= 2]
 machines: {a: {s1: idle, s2: idle, s3: idle}}
 steps:
   - door: {session: s1, answer: failed, times: 3}
