@@ -1,6 +1,8 @@
 //! Wording that the narrator and [`describe`](crate::describe) share. None of it is escaped yet.
 
-use inbox_protocol::{CarryOutcome, Host, RefusedBy, Session, SessionState, Timestamp, WorldEvent};
+use inbox_protocol::{
+    Caller, CarryOutcome, Host, Millis, Params, RefusedBy, Session, SessionState, Timestamp, WorldEvent,
+};
 use serde_json::Value;
 
 use crate::text::{list, quoted, shorten, word};
@@ -33,25 +35,35 @@ fn value(value: &Value) -> String {
     value.as_str().map_or_else(|| shorten(&value.to_string(), 60).into_owned(), quoted)
 }
 
-/// As in `s1 idle (turn aborted) with a draft`.
+/// As in `s1 idle (turn aborted) with a draft (allows ci)`.
 pub(crate) fn session(session: &Session) -> String {
-    format!("{} {}", word(&session.session_id), standing(session))
+    format!("{} {}", word(&session.session_id), standing(session, &[]))
 }
 
-/// As in `s1 is busy` and `s1 has ended`.
-pub(crate) fn session_change(session: &Session) -> String {
+/// As in `s1 is busy` and `s1 has ended`. Its callers are told only if they are not those that it `allowed`.
+pub(crate) fn session_change(session: &Session, allowed: &[Caller]) -> String {
     let verb = if session.state == SessionState::Ended { "has" } else { "is" };
-    format!("{} {verb} {}", word(&session.session_id), standing(session))
+    format!("{} {verb} {}", word(&session.session_id), standing(session, allowed))
 }
 
-fn standing(session: &Session) -> String {
+fn standing(session: &Session, allowed: &[Caller]) -> String {
     let mut text = session.state.to_string();
     text.extend(session.turn_end.map(|end| format!(" (turn {end})")));
     text.extend(session.draft.then_some(" with a draft"));
-    if !session.allow.is_empty() {
-        text += &format!(" (allows {})", list(session.allow.iter().map(|caller| word(caller).into())));
+    match session.allow.as_slice() {
+        callers if callers == allowed => text,
+        [] => text + " (allows only its owner)",
+        callers => format!("{text} (allows {})", list(callers.iter().map(|caller| word(caller).into()))),
     }
-    text
+}
+
+/// Those that are not the defaults, as in `last_retry 5s, wake_attempts 3`.
+pub(crate) fn params(params: &Params) -> String {
+    let changed = params.changed().map(|(param, value)| match param.as_str().strip_suffix("_ms") {
+        Some(name) => format!("{name} {}", Millis(value)),
+        None => format!("{param} {value}"),
+    });
+    if *params == Params::default() { "the defaults".to_owned() } else { list(changed) }
 }
 
 pub(crate) fn sessions(sessions: &[Session]) -> String {

@@ -140,7 +140,9 @@ impl Drawing<'_> {
 
     fn row(&self, row: usize) -> Markup {
         let (beat, bands) = (&self.diagram.rows[row].beat, &self.diagram.rows[row].bands);
-        let offends = self.marks.iter().any(|mark| beat.events.contains(&mark.event));
+        let among_repeats =
+            |mark: &Mark| mark.place == row + 1 && beat.folded().is_some() && mark.event < beat.events[1];
+        let offends = self.marks.iter().any(|mark| beat.events.contains(&mark.event) || among_repeats(mark));
         let mut evidence = self.marks.iter().flat_map(|mark| &mark.breach.events);
         let leads = evidence.any(|(event, _)| beat.events.contains(event));
         let tone = match beat.tone {
@@ -207,7 +209,8 @@ impl Drawing<'_> {
                 .mark.(mark.breach.weight.parts().0) id=(mark.id) {
                     (check_link(mark.breach.check))
                     div {
-                        p { (escape(mark.breach.seen)) }
+                        p { "Expected: " (escape(mark.breach.expected)) }
+                        p.seen { "Seen: " (escape(mark.breach.seen)) }
                         code { (escape(mark.description)) }
                     }
                 }

@@ -2,7 +2,7 @@
 
 use inbox_protocol::{
     Call, CarryOutcome, Expiry, FileOutcome, IdempotencyStatus, Input, InputKind, MachineId, Message,
-    MessageId, Millis, OfferOutcome, Output, Receipt, Reply, SessionId, Text, Timestamp,
+    MessageId, Millis, OfferOutcome, Output, Receipt, Reply, Text, Timestamp,
 };
 
 use super::{Detail, Narrator, script::Asker};
@@ -14,7 +14,7 @@ use crate::{
 
 /// A request that has no receipt yet.
 pub(super) struct Request {
-    machine: MachineId,
+    pub machine: MachineId,
     call: Call,
     name: String,
     /// Its message can be offered before the receipt gives the id, and is then known by its text.
@@ -24,7 +24,7 @@ pub(super) struct Request {
 impl Narrator {
     pub(super) fn exchange(&mut self, machine: &MachineId, input: &Input, reply: &Reply) {
         let order = self.beats + 1;
-        self.input(machine, &input.kind);
+        self.input(machine, &input.kind, reply);
         reply.outputs.iter().for_each(|output| self.learn_name(machine, output));
         for output in &reply.outputs {
             self.output(machine, output, input);
@@ -35,22 +35,11 @@ impl Narrator {
         }
     }
 
-    fn input(&mut self, machine: &MachineId, input: &InputKind) {
+    fn input(&mut self, machine: &MachineId, input: &InputKind, reply: &Reply) {
         let node = Lane::Node(machine.clone());
         match input {
-            InputKind::Init(init) => {
-                self.script.forget(machine);
-                self.requests.retain(|request| request.machine != *machine);
-                let verb = if self.started.insert(machine.clone()) { "starts" } else { "restarts" };
-                self.tell_of(
-                    machine,
-                    format!("{verb} with {}", phrase::sessions(&init.sessions)),
-                    Tone::Plain,
-                );
-            }
-            InputKind::Session(it) => {
-                self.tell_of_session(machine, &it.session_id, phrase::session_change(it))
-            }
+            InputKind::Init(init) => self.start(machine, init, reply),
+            InputKind::Session(session) => self.change_session(machine, session),
             InputKind::ToolCall { session_id } => {
                 self.tell_of_session(machine, session_id, format!("{} ends a tool call", word(session_id)));
             }
@@ -154,18 +143,7 @@ impl Narrator {
                 self.script.tell(beat.answered(names, Tone::Good));
             }
             Output::State { .. } if self.detail == Detail::Stable => {}
-            Output::State { messages, .. } => {
-                let rows = messages
-                    .iter()
-                    .map(|held| format!("{} {}", self.names.of(&held.message_id, self.now).name, held.state));
-                let text = format!("holds {}", list(rows));
-                // A scenario asks once for each message that it has an expectation of.
-                if self.holdings.insert(machine.clone(), (self.now, text.clone()))
-                    != Some((self.now, text.clone()))
-                {
-                    self.tell_of(machine, text, Tone::Plain);
-                }
-            }
+            Output::State { messages, .. } => self.tell_holdings(machine, messages),
         }
     }
 
@@ -217,12 +195,6 @@ impl Narrator {
 
     fn call(&mut self, machine: &MachineId, from: Lane, to: Lane, text: String) -> Beat {
         self.beat(Some(machine), Shape::Call { from, to }, text)
-    }
-
-    fn tell_of_session(&mut self, machine: &MachineId, session: &SessionId, text: String) {
-        let beat =
-            self.beat(Some(machine), Shape::Note(Lane::Session(machine.clone(), session.clone())), text);
-        self.script.tell(beat);
     }
 
     fn request(&self, machine: &MachineId, call: Call) -> Option<usize> {

@@ -3,11 +3,14 @@
 mod exchange;
 mod names;
 mod script;
+mod standing;
 
 use std::collections::{HashMap, HashSet};
 
 use exchange::Request;
-use inbox_protocol::{Call, Event, EventKind, MachineId, MessageId, Millis, WorldEvent};
+use inbox_protocol::{
+    Call, Caller, Event, EventKind, MachineId, MessageId, Millis, Params, SessionId, WorldEvent,
+};
 use names::Names;
 use script::Script;
 
@@ -34,6 +37,9 @@ pub(crate) struct Narrator {
     /// Requests without a receipt, oldest first.
     requests: Vec<Request>,
     started: HashSet<MachineId>,
+    /// Those of the first machine.
+    params: Params,
+    allowed: HashMap<(MachineId, SessionId), Vec<Caller>>,
     powerless: HashSet<Lane>,
     /// The messages that each machine has taken from the hub.
     filed: HashSet<(MachineId, MessageId)>,
@@ -54,6 +60,8 @@ impl Narrator {
             labels: HashMap::new(),
             requests: Vec::new(),
             started: HashSet::new(),
+            params: Params::default(),
+            allowed: HashMap::new(),
             powerless: HashSet::new(),
             filed: HashSet::new(),
             holdings: HashMap::new(),

@@ -1,3 +1,4 @@
+use inbox_protocol::Params;
 use inbox_view::{Story, Timeline, describe, escape, shorten};
 use insta::assert_snapshot;
 use serde_json::json;
@@ -133,6 +134,24 @@ fn a_message_that_keeps_arriving_folds_with_its_carries() {
             json!([]),
         );
         trace.now_ms += 300_000;
+    }
+    assert_snapshot!(story(&trace));
+}
+
+#[test]
+fn parameters_and_callers_are_told_when_they_differ() {
+    let mut trace = Trace::default();
+    for (machine, attempts) in [("a", 3), ("b", 3), ("c", 4)] {
+        let init = json!({"type": "init", "protocol": 1, "machine": machine, "data_dir": "data",
+            "params": Params::default(), "sessions": []});
+        let ready = json!({"type": "ready", "protocol": 1, "name": "n", "version": "1", "profiles": [],
+            "params": {"last_retry_ms": 90_000, "wake_attempts": attempts}});
+        trace.exchange(machine, init, json!([ready]));
+    }
+    for (state, allow) in [("busy", json!(["ci"])), ("idle", json!(["ci"])), ("ended", json!([]))] {
+        let session = json!({"type": "session", "session_id": "s1", "state": state, "draft": false,
+            "owner": "ops", "allow": allow});
+        trace.exchange("a", session, json!([]));
     }
     assert_snapshot!(story(&trace));
 }
