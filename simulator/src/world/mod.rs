@@ -235,6 +235,11 @@ impl<'a> World<'a> {
         Millis(self.machines.values().map(|machine| machine.params.slack_ms.0).sum())
     }
 
+    /// How long it takes for something that is due now to be late, and so for the oracle to see it missing.
+    fn grace(&self) -> Millis {
+        self.total_slack() + Millis(1)
+    }
+
     fn emit(&mut self, kind: EventKind) -> Flow<Arc<Event>> {
         if self.totals.events >= self.budget.events {
             let reason = format!("its budget of {} events ran out after {}", self.budget.events, self.now);

@@ -71,7 +71,7 @@ impl World<'_> {
                 until = until.max(self.post.last_time_out().unwrap_or_default().min(last_time_out))
                     + longest_wait;
             }
-            if !self.pass_time(until + self.total_slack(), |world| world.ledger.moves != moves)? {
+            if !self.pass_time(until + self.grace(), |world| world.ledger.moves != moves)? {
                 return Ok(());
             }
         }

@@ -117,7 +117,7 @@ impl World<'_> {
         let progress = |world: &Self| (world.ledger.moves, world[at].door.answer);
         let mut before = None;
         // A node that starts turns without moving any mail would do so for ever.
-        while self.pass_time(self.now + self.total_slack(), is_busy)? && before != Some(progress(self)) {
+        while self.pass_time(self.now + self.grace(), is_busy)? && before != Some(progress(self)) {
             before = Some(progress(self));
             self.complete_turn(at)?;
         }
