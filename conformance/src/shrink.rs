@@ -10,7 +10,8 @@ use std::{
     time::{Duration, Instant},
 };
 
-use inbox_protocol::Rule;
+use inbox_protocol::{Millis, Rule};
+use inbox_simulator::scenario::{Advance, Expr, Step};
 
 use crate::{Harness, Scenario, pool};
 
@@ -66,6 +67,7 @@ impl Harness {
             began: Instant::now(),
             best: Shrunk { scenario: scenario.clone(), runs: 0, complete: false },
             max_events: usize::MAX,
+            breached_at: Millis::ZERO,
             tried: HashSet::new(),
         };
         pool::on_own_thread(move || {
@@ -88,6 +90,8 @@ struct Shrinker<'a, P> {
     began: Instant,
     best: Shrunk,
     max_events: usize,
+    /// When the best scenario breaks the rule.
+    breached_at: Millis,
     /// Hashes of scenarios. No pass can go round in a circle, or pay twice for one answer.
     tried: HashSet<u64>,
 }
@@ -100,6 +104,7 @@ impl<P: FnMut(&Shrunk)> Shrinker<'_, P> {
         }
         self.cut_tail()?;
         while self.cut_stretches()? | self.simplify()? || self.cut_a_pair()? {}
+        self.end_at_breach()?;
         Ok(true)
     }
 
@@ -163,6 +168,20 @@ impl<P: FnMut(&Shrunk)> Shrinker<'_, P> {
         Ok(false)
     }
 
+    /// Tries stop at the breach, but the file will be run to its end, which can be weeks of probes later.
+    fn end_at_breach(&mut self) -> Gained {
+        let mut candidate = self.best.scenario.clone();
+        let Some(Step::Advance(last)) = candidate.steps.last_mut() else { return Ok(false) };
+        let mut events = 0;
+        self.harness.play(&self.best.scenario, |_, _| {
+            events += 1;
+            stop_if(events > self.max_events)
+        });
+        let to = i64::try_from(self.breached_at.0).ok().map(Expr::duration);
+        *last = Advance { to, ..Advance::default() };
+        Ok(events > self.max_events && self.attempt(candidate)?)
+    }
+
     /// Makes `candidate` the best if it breaks the rule.
     fn attempt(&mut self, candidate: Scenario) -> Gained {
         let mut hasher = DefaultHasher::new();
@@ -174,31 +193,33 @@ impl<P: FnMut(&Shrunk)> Shrinker<'_, P> {
             return Err(OutOfBudget);
         }
         self.best.runs += 1;
-        let events = self.events_until_breach(&candidate);
-        if let Some(events) = events {
+        let breach = self.find_breach(&candidate);
+        if let Some((events, at)) = breach {
             self.best.scenario = candidate;
             self.max_events = 2 * events + SPARE_EVENTS;
+            self.breached_at = at;
         }
         (self.progress)(&self.best);
-        Ok(events.is_some())
+        Ok(breach.is_some())
     }
 
-    fn events_until_breach(&self, scenario: &Scenario) -> Option<usize> {
-        let (mut events, mut breached) = (0, false);
-        let run = self.harness.play(scenario, |_, findings| {
-            events += 1;
+    /// After how many events, and how much time, `scenario` breaks the rule.
+    fn find_breach(&self, scenario: &Scenario) -> Option<(usize, Millis)> {
+        let (mut events, mut at, mut breached) = (0, Millis::ZERO, false);
+        let run = self.harness.play(scenario, |event, findings| {
+            (events, at) = (events + 1, event.at_ms);
             breached = findings.iter().any(|finding| finding.rule == self.rule);
-            if breached || events > self.max_events {
-                ControlFlow::Break(())
-            } else {
-                ControlFlow::Continue(())
-            }
+            stop_if(breached || events > self.max_events)
         });
         // What is found at the end of a run that was cut short may not be so at its real end.
-        (breached || (events <= self.max_events && run.breaks(self.rule))).then_some(events)
+        (breached || (events <= self.max_events && run.breaks(self.rule))).then_some((events, at))
     }
 
     fn steps(&self) -> usize {
         self.best.scenario.steps.len()
     }
+}
+
+fn stop_if(done: bool) -> ControlFlow<()> {
+    if done { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
 }

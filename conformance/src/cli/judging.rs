@@ -66,8 +66,8 @@ impl Judging {
         match self.format {
             Format::Text if report.nodes.is_empty() && report.violations.is_empty() => {}
             Format::Text => print(report.coloured())?,
-            Format::Json => print(serde_json::to_string_pretty(&report)? + "\n")?,
-            Format::Junit => print(report.junit())?,
+            Format::Json => terminal::print_data(serde_json::to_string_pretty(&report)? + "\n")?,
+            Format::Junit => terminal::print_data(report.junit())?,
         }
         updated?;
         if let Some(path) = &self.html {

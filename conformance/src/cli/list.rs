@@ -8,7 +8,7 @@ use inbox_protocol::{Level, Profile, Rule};
 use inbox_view::{escape, shorten};
 use serde_json::{Value, json};
 
-use super::{Outcome, print, run::Selection};
+use super::{Outcome, print, run::Selection, terminal::print_data};
 use crate::{Scenario, suggest::did_you_mean, suite};
 
 const BOLD: Style = Style::new().bold();
@@ -43,7 +43,7 @@ pub(super) fn run(args: Args) -> Outcome {
     let rules: Vec<_> = Rule::ALL.iter().copied().filter(shown).collect();
     match args.format {
         Format::Text => print(text(scenarios, &rules)?)?,
-        Format::Json => print(format_args!("{:#}\n", as_json(scenarios, &rules)))?,
+        Format::Json => print_data(format_args!("{:#}\n", as_json(scenarios, &rules)))?,
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -54,7 +54,7 @@ pub(super) fn show(Show { id }: Show) -> Outcome {
         let hint = did_you_mean(&id, embedded.iter().map(|(scenario, _)| scenario.id.as_str()));
         format!("the embedded suite has no scenario `{id}`{hint}")
     })?;
-    print(text)?;
+    print_data(text)?;
     Ok(ExitCode::SUCCESS)
 }
 

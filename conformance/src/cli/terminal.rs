@@ -15,9 +15,18 @@ const INTERRUPTED: i32 = 130;
 /// Held from an interrupt until the process is gone.
 static EXITING: Mutex<()> = Mutex::new(());
 
-/// Writes to standard output, with colour where it is wanted. A reader that has left is no error.
+/// Writes to standard output, with colour where it is wanted.
 pub(super) fn print(text: impl Display) -> io::Result<()> {
-    let mut out = anstream::stdout().lock();
+    write(anstream::stdout().lock(), text)
+}
+
+/// Writes to standard output what a program is to read. Taking out colour would take other bytes too.
+pub(super) fn print_data(text: impl Display) -> io::Result<()> {
+    write(io::stdout().lock(), text)
+}
+
+/// A reader that has left is no error.
+fn write(mut out: impl Write, text: impl Display) -> io::Result<()> {
     match out.write_all(text.to_string().as_bytes()).and_then(|()| out.flush()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         result => result,

@@ -36,13 +36,15 @@ impl<F: FnMut(&Input) -> Result<Reply, NodeError>> Node for FnNode<F> {
     }
 }
 
-/// Gets the text wrong of a message that it offers on a tick, which takes a failure and a retry.
+/// Gets the text wrong of a message that it offers or carries on a tick, which takes a failure and a retry.
 const SPOILS_RETRIES: Wrapped = Wrapped(|mut node| {
     Box::new(FnNode(move |input: &Input| {
         let mut reply = node.handle(input)?;
         for output in reply.outputs.iter_mut().filter(|_| input.kind == InputKind::Tick) {
-            if let Output::Offer { messages, .. } = output {
-                messages[0].text = "spoilt".into();
+            match output {
+                Output::Offer { messages, .. } => messages[0].text = "spoilt".into(),
+                Output::Carry { message, .. } => message.text = "spoilt".into(),
+                _ => {}
             }
         }
         Ok(reply)
@@ -130,7 +132,7 @@ fn failing_seeds_shrink_to_a_few_steps() {
     let mut lengths = Vec::new();
     for &seed in &seeds {
         let shrunk = harness.shrink(&harness.generate(seed), Rule::Msg3, budget, |_| {});
-        assert!(shrunk.complete && harness.run(&reread(&shrunk.scenario)).breaks(Rule::Msg3));
+        assert!(shrunk.complete && harness.run(&read(&to_yaml(&shrunk.scenario))).breaks(Rule::Msg3));
         lengths.push(shrunk.scenario.steps.len());
     }
     lengths.sort_unstable();
@@ -144,17 +146,26 @@ fn failing_seeds_shrink_to_a_few_steps() {
 }
 
 #[test]
+fn a_shrunk_run_ends_soon_after_its_breach() {
+    let harness = Harness::new(SPOILS_RETRIES).unwrap();
+    let month_of_probes = "{id: x, needs: [carrier], machines: {a: {}, b: {}}, \
+        steps: [{power_off: b}, {send: {to: b/s1}}, {advance: {by: 30d}}]}";
+    let shrunk = harness.shrink(&read(month_of_probes), Rule::Msg3, Budget::default(), |_| {});
+    assert!(harness.run(&shrunk.scenario).inputs < 20, "{}", to_yaml(&shrunk.scenario));
+}
+
+#[test]
 fn every_scenario_survives_being_written() {
     let harness = Harness::new(InMemory).unwrap();
     let generated = (0..200).map(|seed| harness.generate(seed));
     for scenario in generated.chain(Suite::embedded().scenarios().to_vec()).chain([Scenario::new("empty")]) {
-        assert_eq!(reread(&scenario), scenario);
+        assert_eq!(read(&to_yaml(&scenario)), scenario);
     }
 }
 
-fn reread(scenario: &Scenario) -> Scenario {
-    let (user, text) = (User::new(), to_yaml(scenario));
-    user.write("written.yaml", &text);
+fn read(text: &str) -> Scenario {
+    let user = User::new();
+    user.write("written.yaml", text);
     let suite = Suite::load(&[user.path("written.yaml")]).unwrap_or_else(|error| panic!("{error}\n{text}"));
     suite.scenarios()[0].clone()
 }
