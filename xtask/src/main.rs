@@ -24,6 +24,20 @@ enum Task {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         args: Vec<OsString>,
     },
+    /// Check that the faulty nodes are caught, or measure the effort that it takes
+    #[command(disable_help_flag = true)]
+    Mutants {
+        /// See `cargo xtask mutants --help`
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        args: Vec<OsString>,
+    },
+    /// Check that the odd but lawful nodes pass
+    #[command(disable_help_flag = true)]
+    Lawful {
+        /// See `cargo xtask lawful --help`
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        args: Vec<OsString>,
+    },
     /// Write the JSON Schemas in schemas/ from the types
     Codegen,
     /// Make the release archive in target/dist/, and run the suite from it
@@ -33,6 +47,8 @@ enum Task {
 fn main() -> ExitCode {
     let outcome = match Task::parse() {
         Task::Simulate { .. } => simulate(),
+        Task::Mutants { args } => evidence("mutants", &args),
+        Task::Lawful { args } => evidence("lawful", &args),
         Task::Codegen => codegen(),
         Task::Dist => dist::dist(),
     };
@@ -46,6 +62,10 @@ fn simulate() -> Outcome {
     // As they were given, since clap would drop a `--` at their start.
     let args = std::env::args_os().skip(1);
     cargo::finish(cargo::run(Build::Release, "inbox-conformance", "inbox-conformance").args(args))
+}
+
+fn evidence(task: &str, args: &[OsString]) -> Outcome {
+    cargo::finish(cargo::run(Build::Dev, "inbox-mutants", "inbox-evidence").arg(task).args(args))
 }
 
 fn codegen() -> Outcome {

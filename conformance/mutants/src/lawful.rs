@@ -75,8 +75,8 @@ impl Lawful {
     }
 
     /// It in process, with its disk in memory.
-    pub fn factory(&self) -> &dyn NodeFactory {
-        &self.design
+    pub fn factory(&self) -> impl NodeFactory + use<> {
+        self.design.clone()
     }
 
     /// One process of it, with its disk in `data_dir`.

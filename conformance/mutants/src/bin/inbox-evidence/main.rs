@@ -1,0 +1,70 @@
+//! Measures how sharp and how fair the verdict is. `cargo xtask mutants` and `cargo xtask lawful` run it.
+
+mod effort;
+mod fairness;
+mod sharpness;
+
+use std::{error::Error, process::ExitCode, time::Duration};
+
+use clap::Parser;
+use glob::Pattern;
+use inbox_conformance::{Budget, Check, Harness, Run, Scenario, protocol::Rule};
+
+/// Whether every target was met, or why nothing could be measured.
+type Outcome<T = bool> = Result<T, Box<dyn Error + Send + Sync>>;
+
+/// Measures how sharp and how fair the verdict is.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Check that the suite and the seeds catch the faulty nodes, and name the right rule
+    Mutants(sharpness::Args),
+    /// Check that the odd but lawful nodes pass the suite and the seeds
+    Lawful(fairness::Args),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Task::parse() {
+        Task::Mutants(args) => sharpness::run(&args),
+        Task::Lawful(args) => fairness::run(&args),
+    };
+    match outcome {
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::FAILURE,
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::from(2)
+        }
+    }
+}
+
+/// The nodes with a label that some filter matches: all, if there is no filter. Each filter must match.
+fn select<T>(mut nodes: Vec<T>, filters: &[Pattern], labels: impl Fn(&T) -> Vec<&str>) -> Outcome<Vec<T>> {
+    let matches = |filter: &Pattern, node: &T| labels(node).iter().any(|label| filter.matches(label));
+    if let Some(idle) = filters.iter().find(|filter| !nodes.iter().any(|node| matches(filter, node))) {
+        return Err(format!("no node matches `{idle}`; --list gives the names").into());
+    }
+    nodes.retain(|node| filters.is_empty() || filters.iter().any(|filter| matches(filter, node)));
+    Ok(nodes)
+}
+
+fn rules_broken(run: &Run) -> impl Iterator<Item = Rule> {
+    run.violations.iter().filter_map(|violation| match violation.rule {
+        Check::Rule(rule) => Some(rule),
+        _ => None,
+    })
+}
+
+/// Bounded by tries alone, so that a slow machine gets the same result.
+fn shrink(harness: &Harness, scenario: &Scenario, rule: Rule) -> Scenario {
+    let mut budget = Budget::default();
+    budget.time = Duration::MAX;
+    harness.shrink(scenario, rule, budget, |_| {}).scenario
+}
+
+/// A scenario as a file, followed by what the nodes break in it.
+fn exhibit(harness: &Harness, scenario: &Scenario) -> String {
+    let violations = harness.run(scenario).violations;
+    let findings: String = violations.iter().map(|violation| violation.to_string()).collect();
+    format!("{}\n{findings}", inbox_conformance::to_yaml(scenario))
+}

@@ -1,0 +1,172 @@
+//! `cargo xtask mutants`: what the suite and the seeds catch.
+
+use std::collections::BTreeSet;
+
+use glob::Pattern;
+use inbox_conformance::{
+    Check, Harness, Scenario, Suite,
+    protocol::{Level, Rule},
+};
+use inbox_mutants::Mutant;
+use rayon::prelude::*;
+
+use crate::{Outcome, effort, exhibit, rules_broken, select, shrink};
+
+const SEEDS_MUST_CATCH_PERCENT: usize = 95;
+const MAX_MEDIAN_STEPS: usize = 8;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Only the mutants whose name or rule matches one of these globs
+    filters: Vec<Pattern>,
+    /// Print the names, and run nothing
+    #[arg(long, group = "mode")]
+    list: bool,
+    /// Count the node inputs until seeds first catch each mutant, as a median over 20 ranges of seeds
+    #[arg(long, group = "mode")]
+    effort: bool,
+    /// Also print each shrunk scenario, with its findings
+    #[arg(long, group = "mode")]
+    show: bool,
+    /// How many seeds a mutant gets, in each range
+    #[arg(long, default_value_t = 500)]
+    seeds: u64,
+}
+
+pub fn run(args: &Args) -> Outcome {
+    let mutants = select(Mutant::all(), &args.filters, |mutant| vec![mutant.name(), mutant.rule.as_str()])?;
+    if args.list {
+        mutants.iter().for_each(|mutant| println!("{:<8} {}", mutant.rule, mutant.name()));
+        return Ok(true);
+    }
+    if args.effort {
+        return effort::run(&mutants, args.seeds);
+    }
+    let suite = Suite::embedded();
+    let trials = mutants.par_iter().map(|mutant| Trial::hold(mutant, &suite, args));
+    let trials = trials.collect::<Outcome<Vec<_>>>()?;
+    let width = mutants.iter().map(|mutant| mutant.name().len()).max().unwrap_or_default();
+    println!("{:<8} {:<width$} {:>4} {:>5}  caught in the suite by", "rule", "mutant", "seed", "steps");
+    trials.iter().for_each(|trial| trial.print(width));
+    Ok(summarise(&trials, args.seeds))
+}
+
+/// One mutant, put to the suite and to the seeds.
+struct Trial<'a> {
+    mutant: &'a Mutant,
+    /// The scenario that named it rightly, and the rule.
+    by_suite: Option<(&'a str, Rule)>,
+    /// What the suite's scenarios named in place of, or on top of, its rule, as far as they were run.
+    also_named: BTreeSet<Check>,
+    by_seed: Option<Catch>,
+}
+
+struct Catch {
+    seed: u64,
+    /// Whether no earlier seed failed under another rule only.
+    named_at_once: bool,
+    steps: usize,
+    exhibit: Option<String>,
+}
+
+impl<'a> Trial<'a> {
+    fn hold(mutant: &'a Mutant, suite: &'a Suite, args: &Args) -> Outcome<Self> {
+        let harness = Harness::new(mutant.factory())?;
+        let by_seed = first_catch(mutant, &harness, args);
+        let mut trial = Self { mutant, by_suite: None, also_named: BTreeSet::new(), by_seed };
+        let mut scenarios: Vec<&Scenario> = suite.scenarios().iter().collect();
+        scenarios.sort_by_key(|scenario| !scenario.covers.contains(&mutant.rule));
+        // Only a claim about what it does not break needs every scenario.
+        let exhaustive = mutant.is_pure || mutant.rule.level() == Level::Should;
+        for scenario in scenarios {
+            for violation in harness.run(scenario).violations {
+                match violation.rule {
+                    Check::Rule(rule) if mutant.answers_to(rule) => {
+                        trial.by_suite.get_or_insert((&scenario.id, rule));
+                    }
+                    other => drop(trial.also_named.insert(other)),
+                }
+            }
+            if trial.by_suite.is_some() && !exhaustive {
+                break;
+            }
+        }
+        Ok(trial)
+    }
+
+    /// What the suite said of it that is not true.
+    fn false_charges(&self) -> Vec<&str> {
+        let is_warning = |check: &Check| matches!(check, Check::Rule(rule) if rule.level() == Level::Should);
+        let only_lapses = self.mutant.rule.level() == Level::Should;
+        let untrue = |check: &&Check| self.mutant.is_pure || only_lapses && !is_warning(check);
+        self.also_named.iter().filter(untrue).map(|check| check.as_str()).collect()
+    }
+
+    fn print(&self, width: usize) {
+        let (seed, steps) = match &self.by_seed {
+            Some(catch) => (catch.seed.to_string(), catch.steps.to_string()),
+            None => ("none".into(), "-".into()),
+        };
+        let others: Vec<_> = self.also_named.iter().map(|check| check.as_str()).collect();
+        let (rule, mut suite) = match self.by_suite {
+            Some((scenario, rule)) => (rule, scenario.to_owned()),
+            None if others.is_empty() => (self.mutant.rule, "MISSED".into()),
+            None => (self.mutant.rule, format!("MISNAMED as {}", others.join(", "))),
+        };
+        if self.by_suite.is_some() && !self.false_charges().is_empty() {
+            suite += &format!(", and FALSELY CHARGED with {}", self.false_charges().join(", "));
+        }
+        println!("{rule:<8} {:<width$} {seed:>4} {steps:>5}  {suite}", self.mutant.name());
+        if let Some(exhibit) = self.by_seed.as_ref().and_then(|catch| catch.exhibit.as_ref()) {
+            println!("\n{exhibit}");
+        }
+    }
+}
+
+fn first_catch(mutant: &Mutant, harness: &Harness, args: &Args) -> Option<Catch> {
+    let mut named_at_once = true;
+    (0..args.seeds).find_map(|seed| {
+        let run = harness.run_seed(seed);
+        let Some(rule) = rules_broken(&run).find(|&rule| mutant.answers_to(rule)) else {
+            named_at_once &= run.violations.is_empty();
+            return None;
+        };
+        let shrunk = shrink(harness, &harness.generate(seed), rule);
+        let exhibit = args.show.then(|| exhibit(harness, &shrunk));
+        Some(Catch { seed, named_at_once, steps: shrunk.steps.len(), exhibit })
+    })
+}
+
+/// Prints each figure beside its target, and says whether all are met.
+fn summarise(trials: &[Trial], seeds: u64) -> bool {
+    let total = trials.len();
+    let by_suite = trials.iter().filter(|it| it.by_suite.is_some() && it.false_charges().is_empty()).count();
+    let catches: Vec<_> = trials.iter().filter_map(|trial| trial.by_seed.as_ref()).collect();
+    let (by_seeds, at_once) = (catches.len(), catches.iter().filter(|catch| catch.named_at_once).count());
+    let mut steps: Vec<_> = catches.iter().map(|catch| catch.steps).collect();
+    steps.sort_unstable();
+    let (median, longest) = (steps.get(by_seeds / 2).map_or(0, |&n| n), steps.last().map_or(0, |&n| n));
+    let figures = [
+        (
+            by_suite == total,
+            format!("The suite names the right rule for {by_suite} of {total} (target: all)."),
+        ),
+        (
+            by_seeds * 100 >= total * SEEDS_MUST_CATCH_PERCENT,
+            format!(
+                "Seeds 0..{seeds} do for {by_seeds} (target: {SEEDS_MUST_CATCH_PERCENT}%), \
+                 for {at_once} in the first seed that fails."
+            ),
+        ),
+        (
+            median <= MAX_MEDIAN_STEPS,
+            format!(
+                "The median shrunk scenario has {median} steps (target: at most {MAX_MEDIAN_STEPS}), \
+                 and the longest {longest}."
+            ),
+        ),
+    ];
+    println!();
+    figures.iter().for_each(|(met, figure)| println!("{:<6} {figure}", if *met { "met" } else { "MISSED" }));
+    figures.iter().all(|(met, _)| *met)
+}
