@@ -15,6 +15,6 @@ steps:
   - advance: {by: local_wake_lifetime + last_retry}
   - expect: {message: t, state: waiting, rule: READ-1}
   - session: {name: s1, draft: false}
-  - await: {expired: t, rule: WAKE-3}
+  - await: {expired: t, rule: TURN-2}
   - read: s1
   - expect: {message: t, state: read, rule: READ-1}

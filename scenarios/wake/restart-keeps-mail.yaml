@@ -9,8 +9,8 @@ steps:
   - send: {as: done, to: s1}
   - await: {reached: done, rule: MSG-4}
   - restart: a
-  - send: {as: m, to: s2, text: " caf\u00e9\r\n\0\U0001F600\u2028\\n\t", source: ci, importance: high}
-  - send: {to: s3}
+  - send: {as: m, to: s2, text: " caf\u00e9\r\n\U0001F600\u2028\\n\t", source: ci, importance: high}
+  - send: {to: s3, text: "nul\0 end"}
   - restart: a
   - restart: a
   - idle: s2
