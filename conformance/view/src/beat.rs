@@ -69,6 +69,8 @@ pub(crate) struct Beat {
     pub tone: Tone,
     /// Present on a beat that folds with its like, such as a failed attempt.
     pub repeats: Option<Repeats>,
+    /// On a call that is joined with its answer: the beat that the answer would be on its own.
+    pub late: Option<Box<Beat>>,
 }
 
 impl Beat {
@@ -83,6 +85,14 @@ impl Beat {
     /// Lets it fold. `noun` is what its repeats are counted in.
     pub fn routine(self, noun: &'static str) -> Self {
         Self { repeats: Some(Repeats::new(noun, self.at)), ..self }
+    }
+
+    /// Takes its answer off, as a beat of its own.
+    pub fn split(&mut self) -> Option<Self> {
+        let late = self.late.take()?;
+        let late = Self { answer: self.answer.take(), tone: self.tone, ..*late };
+        (self.events[1], self.took, self.tone) = (self.events[0], Millis::ZERO, Tone::Plain);
+        Some(late)
     }
 
     /// Its schedule, if it stands for more than one.

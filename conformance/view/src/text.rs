@@ -30,9 +30,10 @@ pub fn shorten(text: &str, max_chars: usize) -> Cow<'_, str> {
     }
 }
 
-/// A name or word that a node or a scenario chose.
+/// A name or word that a node or a scenario chose. It is in quotes if its ends could not be seen otherwise.
 pub(crate) fn word(text: &str) -> Cow<'_, str> {
-    shorten(text, 48)
+    let short = shorten(text, 48);
+    if text.is_empty() || text.contains(' ') { format!("\"{short}\"").into() } else { short }
 }
 
 /// In quotes, with its size if it had to be shortened.

@@ -133,7 +133,7 @@ impl Drawing<'_> {
         let gap = rows[row].beat.at - ended;
         html! {
             @if gap >= QUIET {
-                .row.quiet { time {} .lanes { (self.bands(&previous.bands)) span.wide { (gap) " later" } } }
+                .row.quiet { time { "+" (gap) } .lanes { (self.bands(&previous.bands)) } }
             }
         }
     }

@@ -123,7 +123,7 @@ fn account(number: usize, run: &RunAccount) -> Markup {
         section id={ "run-" (number) } {
             h2 { (escape(run.name)) }
             @for (index, it) in run.breaches.iter().enumerate() {
-                (breach(it, run.diagram.map(|_| mark_id(number, index))))
+                (breach(it, run.breaches[..index].last(), run.diagram.map(|_| mark_id(number, index))))
             }
             @if let Some(diagram) = run.diagram {
                 (draw(diagram, &run.breaches, number))
@@ -136,7 +136,11 @@ fn account(number: usize, run: &RunAccount) -> Markup {
     }
 }
 
-fn breach(breach: &Breach, mark: Option<String>) -> Markup {
+/// What was said of the `previous` one is not said again.
+fn breach(breach: &Breach, previous: Option<&Breach>, mark: Option<String>) -> Markup {
+    let rule = Rule::from_id(breach.check).filter(|_| previous.is_none_or(|it| it.check != breach.check));
+    let details =
+        breach.details.iter().filter(|detail| previous.is_none_or(|it| !it.details.contains(detail)));
     html! {
         .breach.(breach.weight.parts().0) {
             h3 {
@@ -146,13 +150,13 @@ fn breach(breach: &Breach, mark: Option<String>) -> Markup {
                 }
             }
             dl {
-                @if let Some(rule) = Rule::from_id(breach.check) { dt { "rule" } dd { (prose(rule.text())) } }
+                @if let Some(rule) = rule { dt { "rule" } dd { (prose(rule.text())) } }
                 dt { "expected" } dd { (escape(breach.expected)) }
                 dt { "seen" } dd { (escape(breach.seen)) }
                 @if mark.is_none() && !breach.events.is_empty() {
                     dt { "events" } dd { (lines(breach.events.iter().map(|&(_, text)| text))) }
                 }
-                @for (label, text) in &breach.details { dt { (label) } dd { (lines(text.lines())) } }
+                @for (label, text) in details { dt { (label) } dd { (lines(text.lines())) } }
             }
         }
     }

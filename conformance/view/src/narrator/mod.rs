@@ -158,6 +158,7 @@ impl Narrator {
             took: Millis::ZERO,
             tone: Tone::Plain,
             repeats: None,
+            late: None,
         }
     }
 }

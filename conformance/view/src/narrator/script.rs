@@ -1,12 +1,12 @@
 //! Puts beats in order: joins a call with its answer where nothing of note came between, and folds
 //! what is routine.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use inbox_protocol::{Call, MachineId};
 
 use crate::{
-    beat::{Beat, Shape},
+    beat::{Beat, Lane, Shape},
     fold::Fold,
 };
 
@@ -45,10 +45,10 @@ impl Script {
     /// The beat to put the answer on. `now` gives the time and order, and serves if no such call is open.
     pub fn close(&mut self, machine: &MachineId, key: (Asker, Call), now: Beat) -> Beat {
         let Some(open) = self.open.get_mut(machine).and_then(|calls| calls.remove(&key)) else { return now };
-        match self.untold.remove(&open.order) {
-            Some(call) => Beat { took: now.at - call.at, events: [call.events[0], now.events[1]], ..call },
-            None => Beat { shape: open.late.shape, text: open.late.text, ..now },
-        }
+        let late = Beat { shape: open.late.shape, text: open.late.text, ..now };
+        let Some(call) = self.untold.remove(&open.order) else { return late };
+        let events = [call.events[0], late.events[1]];
+        Beat { took: late.at - call.at, events, late: Some(late.into()), ..call }
     }
 
     /// A kill loses the open calls.
@@ -76,6 +76,7 @@ impl Script {
     pub fn flush(&mut self, through: u64, beat: Option<Beat>) {
         let mut beats = self.fold.take();
         beats.extend(beat);
+        split_around_arrivals(&mut beats);
         let through = beats.iter().map(|beat| beat.order).fold(through, u64::max);
         while let Some(call) = self.untold.first_entry().filter(|call| *call.key() <= through) {
             beats.push(call.remove());
@@ -83,4 +84,17 @@ impl Script {
         beats.sort_by_key(|beat| beat.order);
         self.ready.append(&mut beats);
     }
+}
+
+/// A carry that did not fold is told apart from its answer, so that the answer follows the arrival.
+fn split_around_arrivals(beats: &mut Vec<Beat>) {
+    let arrivals = beats.iter().filter(|beat| matches!(beat.shape, Shape::Call { from: Lane::Hub, .. }));
+    let arrivals: BTreeSet<_> = arrivals.map(|beat| beat.order).collect();
+    let spans_one = |beat: &Beat| {
+        beat.late.as_ref().is_some_and(|late| arrivals.range(beat.order..late.order).next().is_some())
+    };
+    let carries = beats.iter_mut().filter(|beat| matches!(beat.shape, Shape::Call { to: Lane::Hub, .. }));
+    let answers: Vec<_> =
+        carries.filter(|beat| beat.folded().is_none() && spans_one(beat)).filter_map(Beat::split).collect();
+    beats.extend(answers);
 }

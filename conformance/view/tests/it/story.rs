@@ -114,11 +114,11 @@ fn steps_that_follow_from_those_before_are_left_out_and_no_others() {
     assert_snapshot!(story(&trace));
 }
 
-#[test]
-fn a_message_that_keeps_arriving_folds_with_its_carries() {
+/// Each carry arrives, and its answer is lost.
+fn carried_unanswered(times: u64) -> Trace {
     let mut trace = Trace::started();
     trace.queue("m", "a-1");
-    for call in 0..100 {
+    for call in 0..times {
         let mail = message("a-1", "b");
         trace.exchange(
             "a",
@@ -135,7 +135,17 @@ fn a_message_that_keeps_arriving_folds_with_its_carries() {
         );
         trace.now_ms += 300_000;
     }
-    assert_snapshot!(story(&trace));
+    trace
+}
+
+#[test]
+fn a_message_that_keeps_arriving_folds_with_its_carries() {
+    assert_snapshot!(story(&carried_unanswered(100)));
+}
+
+#[test]
+fn the_answer_to_a_single_carry_follows_its_arrival() {
+    assert_snapshot!(story(&carried_unanswered(2)));
 }
 
 #[test]
