@@ -27,9 +27,12 @@ pub struct Baseline {
 pub struct KnownFailure {
     /// The rule's id, or `expectation`, `covers` or `snapshot`.
     pub rule: Check,
-    /// A scenario's id, or `seed-N`. Without it the entry holds for every run.
+    /// A scenario's id. Without it and `seed`, the entry holds for every run.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub scenario: Option<String>,
+    /// A seed that shows it. The entry holds for every seed, since one fault fails many.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub seed: Option<u64>,
     /// Why it is accepted.
     #[serde(deserialize_with = "reason")]
     pub reason: String,
@@ -84,10 +87,13 @@ impl Ledger {
     /// Marks the violations of `run` that are known.
     pub(crate) fn excuse(&mut self, run: &mut Run, strict: bool) {
         let judged = !matches!(run.status, RunStatus::Skipped | RunStatus::Undecided);
-        for (entry, standing) in self.entries.iter_mut().filter(|(entry, _)| entry.applies_to(&run.name)) {
+        for (entry, standing) in &mut self.entries {
+            if !entry.applies_to(run) {
+                continue;
+            }
             let tested = match entry.rule {
-                Check::Rule(rule) if entry.scenario.is_none() => run.coverage.of(rule) > 0,
-                _ => judged,
+                Check::Rule(rule) if entry.is_for_every_run() => run.coverage.of(rule) > 0,
+                _ => judged && entry.seed.is_none_or(|seed| run.seed == Some(seed)),
             };
             if tested {
                 *standing = Standing::Mended.max(*standing);
@@ -99,9 +105,9 @@ impl Ledger {
         }
         let new = run.violations.iter().find(|violation| violation.fails(strict));
         if let Some(violation) = new.filter(|_| self.learns) {
-            // A seed means another run in the next version of the tool, so it is not worth listing.
+            let (rule, reason) = (violation.rule, violation.message.clone());
             let scenario = run.seed.is_none().then(|| run.name.clone());
-            let entry = KnownFailure { rule: violation.rule, scenario, reason: violation.message.clone() };
+            let entry = KnownFailure { rule, scenario, seed: run.seed, reason };
             self.entries.push((entry, Standing::StillFails));
             self.excuse(run, strict);
         }
@@ -112,7 +118,7 @@ impl Ledger {
     pub(crate) fn close(self, whole_suite: bool) -> (Vec<KnownFailure>, Baseline) {
         let (mut mended, mut rest) = (Vec::new(), Baseline::default());
         for (entry, standing) in self.entries {
-            if standing == Standing::Mended && (whole_suite || entry.scenario.is_some()) {
+            if standing == Standing::Mended && (whole_suite || !entry.is_for_every_run()) {
                 mended.push(entry);
             } else {
                 rest.failures.push(entry);
@@ -129,7 +135,26 @@ impl Ledger {
 }
 
 impl KnownFailure {
-    fn applies_to(&self, run: &str) -> bool {
-        self.scenario.as_ref().is_none_or(|scenario| scenario == run)
+    fn applies_to(&self, run: &Run) -> bool {
+        self.scenario.as_ref().is_none_or(|scenario| *scenario == run.name)
+            && (self.seed.is_none() || run.seed.is_some())
+    }
+
+    fn is_for_every_run(&self) -> bool {
+        self.scenario.is_none() && self.seed.is_none()
+    }
+
+    /// Its rule, and where that is broken.
+    pub(crate) fn title(&self) -> String {
+        let seed = self.seed.map(|seed| format!("seed-{seed}"));
+        format!(
+            "{} in {}",
+            self.rule,
+            self.scenario.as_deref().or(seed.as_deref()).unwrap_or("every scenario")
+        )
+    }
+
+    pub(crate) fn now_passes(&self) -> String {
+        format!("{} now passes: take it out of the baseline, or run with --update-baseline", self.title())
     }
 }

@@ -26,6 +26,7 @@ pub struct Harness {
     nodes: Vec<NodeInfo>,
     policy: Policy,
     jobs: usize,
+    budget: Budget,
 }
 
 /// A node did not answer `init` with a usable `ready`, so it cannot be judged.
@@ -48,6 +49,7 @@ impl Harness {
             nodes: vec![NodeInfo::new(None, implementation.ready())],
             cluster: Cluster::new(implementation),
             policy: Policy::default(),
+            budget: Budget::default(),
             jobs: thread::available_parallelism().map_or(1, NonZero::get),
         })
     }
@@ -83,6 +85,13 @@ impl Harness {
     #[must_use]
     pub fn jobs(mut self, jobs: usize) -> Self {
         self.jobs = jobs;
+        self
+    }
+
+    /// After how many events a run ends without a verdict: 2,000,000 by default.
+    #[must_use]
+    pub fn max_events(mut self, events: u64) -> Self {
+        self.budget.events = events;
         self
     }
 
@@ -164,7 +173,7 @@ impl Harness {
         mut observer: impl FnMut(&Event, &[Finding]) -> ControlFlow<()>,
     ) -> Run {
         let (mut oracle, mut recent) = (Oracle::default(), Recent::default());
-        let outcome = inbox_simulator::run(scenario, &self.cluster, Budget::default(), &mut |event| {
+        let outcome = inbox_simulator::run(scenario, &self.cluster, self.budget, &mut |event| {
             oracle.observe(event);
             recent.observe(event);
             observer(event, oracle.findings())

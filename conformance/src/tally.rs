@@ -39,7 +39,7 @@ pub(crate) struct Tally<'a> {
     breaching_seeds: BTreeMap<(Check, bool), u64>,
     /// Machines with an implementation of their own that no run has had yet.
     unused_machines: Vec<MachineId>,
-    seeds_left_out: bool,
+
     lost_in_a_row: u32,
     lost_in_all: u32,
     stopped: bool,
@@ -55,7 +55,7 @@ impl<'a> Tally<'a> {
             ledger: Ledger::new(&policy.baseline, policy.update_baseline),
             coverage: Coverage::default(),
             breaching_seeds: BTreeMap::new(),
-            seeds_left_out: false,
+
             lost_in_a_row: 0,
             lost_in_all: 0,
             stopped: false,
@@ -124,7 +124,6 @@ impl<'a> Tally<'a> {
                     self.breaching_seeds.entry((violation.rule, violation.known.is_some())).or_default();
                 *seeds += 1;
                 if *seeds > SEEDS_KEPT_PER_RULE {
-                    self.seeds_left_out = true;
                     continue;
                 }
             }
@@ -181,10 +180,11 @@ impl<'a> Tally<'a> {
                 _ => RuleStatus::Passed,
             };
         }
-        if self.seeds_left_out {
-            report
-                .notes
-                .push(format!("only the first {SEEDS_KEPT_PER_RULE} seeds that broke each rule are shown"));
+        let many = self.breaching_seeds.iter().filter(|(_, seeds)| **seeds > SEEDS_KEPT_PER_RULE);
+        let many =
+            Vec::from_iter(many.map(|((check, _), seeds)| format!("{seeds} seeds broke {check}"))).join(", ");
+        if !many.is_empty() {
+            report.notes.push(format!("{many}; the first {SEEDS_KEPT_PER_RULE} of each are named"));
         }
         if whole_suite {
             let unknown = |name: &&str| report.runs.iter().all(|run| run.scenario != *name);

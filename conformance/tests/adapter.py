@@ -17,22 +17,12 @@ def misbehave():
     print("last words \x1b[31m<b>```", file=sys.stderr, flush=True)
     if "exits" in faults:
         sys.exit(3)
-    if "chats" in faults:
-        print("listening on port 80", flush=True)
-    while "floods-output" in faults:
-        print('{"outputs": []}\n' * 1000)
-    while "floods-log" in faults:
-        print("noise " * 1000, file=sys.stderr)
-    while "endless-line" in faults:
-        sys.stdout.write("x" * 65536)
     if "lingers" in faults:
         # The test sees this socket close once both processes are gone.
         witness = socket.socket(socket.AF_UNIX)
         witness.connect("witness")
         if os.fork():
             witness.send(b"!")
-        time.sleep(600)
-    if "hangs" in faults:
         time.sleep(600)
 
 
@@ -77,5 +67,3 @@ for line in map(json.loads, sys.stdin.buffer):
         outputs = [accept(line)]
     tick = line["now_ms"] if "spins" in faults else None
     print(json.dumps({"outputs": [*outputs, *offers()], "next_tick_ms": tick}), flush=True)
-    if "stops-reading" in faults:
-        time.sleep(600)

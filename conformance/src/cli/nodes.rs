@@ -1,6 +1,6 @@
 //! The flags that say what is under test and how to run it.
 
-use std::{env, error::Error, ffi::OsString, num::NonZero, path::PathBuf, str::FromStr, time::Duration};
+use std::{env, error::Error, ffi::OsString, path::PathBuf, str::FromStr, time::Duration};
 
 use inbox_protocol::MachineId;
 use inbox_simulator::process::{Adapter, DEFAULT_REPLY_TIMEOUT};
@@ -17,9 +17,12 @@ pub(super) struct Nodes {
     /// The real time that an adapter has for each reply [default: 10s]
     #[arg(long, value_name = "DURATION", value_parser = positive_duration)]
     reply_timeout: Option<Duration>,
+    /// After how many events a run ends without a verdict [default: 2000000]
+    #[arg(long, value_name = "N")]
+    max_events: Option<u64>,
     /// How many runs go on at once [default: one per core]
-    #[arg(short, long, value_name = "N")]
-    jobs: Option<NonZero<usize>>,
+    #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    jobs: Option<u16>,
     /// Take the K-th of every N runs, with K from 1
     #[arg(long, value_name = "K/N", default_value = "1/1")]
     pub shard: Shard,
@@ -65,8 +68,11 @@ impl Nodes {
             harness =
                 harness.node(machine.clone(), self.configure(Adapter::new(&command[0], &command[1..])))?;
         }
-        if let Some(jobs) = if self.verbose { Some(1) } else { self.jobs.map(NonZero::get) } {
-            harness = harness.jobs(jobs);
+        if let Some(jobs) = if self.verbose { Some(1) } else { self.jobs } {
+            harness = harness.jobs(jobs.into());
+        }
+        if let Some(events) = self.max_events {
+            harness = harness.max_events(events);
         }
         Ok(harness.with_policy(policy))
     }
@@ -89,6 +95,7 @@ impl Nodes {
         if let Some(timeout) = self.reply_timeout {
             words.extend(["--reply-timeout".into(), humantime::format_duration(timeout).to_string()]);
         }
+        words.extend(self.max_events.iter().flat_map(|events| ["--max-events".into(), events.to_string()]));
         words.extend(self.others.iter().flat_map(|other| ["--node".into(), other.as_given.clone()]));
         if !self.adapter.is_empty() {
             words.push("--".into());

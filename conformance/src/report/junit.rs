@@ -32,8 +32,8 @@ impl Report {
             suite.add_test_case(case(&format!("{} seeds", self.passed - listed), TestCaseStatus::success()));
         }
         for entry in &self.mended {
-            let name = format!("baseline: {} {}", entry.rule, entry.scenario.as_deref().unwrap_or_default());
-            suite.add_test_case(case(name.trim_end(), problem(NonSuccessKind::Failure, &entry.now_passes())));
+            let name = format!("baseline: {}", entry.title());
+            suite.add_test_case(case(&name, problem(NonSuccessKind::Failure, &entry.now_passes())));
         }
         if self.verdict != Verdict::Pass && suite.failures + suite.errors == 0 {
             let mut status = problem(NonSuccessKind::Error, &self.notes.join("; "));

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use inbox_protocol::{Millis, Profile, Rule};
 
 use super::{NodeInfo, Report, RuleStatus, RunSummary, Verdict, few};
-use crate::{KnownFailure, RunStatus};
+use crate::RunStatus;
 
 /// One profile.
 pub(super) struct Row {
@@ -149,15 +149,5 @@ impl NodeInfo {
             Some(machine) => format!("{title} on machine {machine}"),
             None => title.into_owned(),
         }
-    }
-}
-
-impl KnownFailure {
-    pub(super) fn now_passes(&self) -> String {
-        let place = self.scenario.as_deref().unwrap_or("every scenario");
-        format!(
-            "{} now passes in {place}: take it out of the baseline, or run with --update-baseline",
-            self.rule
-        )
     }
 }

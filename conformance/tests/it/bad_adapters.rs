@@ -9,16 +9,26 @@ use std::{
 
 use crate::user::{Ran, User};
 
-fn run_toy(flags: &str, faults: &str) -> Ran {
+fn run_toy(faults: &str) -> Ran {
+    User::new().run(&format!("run two.yaml -- python3 toy.py {faults}"))
+}
+
+/// Sends a large text to a script that says `ready` and then does `fault`. A shell starts at once, so the
+/// time-out can be short.
+fn run_script(fault: &str) -> Ran {
     let user = User::new();
-    let ran = user.run(&format!("run two.yaml {flags} -- python3 toy.py {faults}"));
+    let ready = r#"{"outputs":[{"type":"ready","protocol":1,"name":"sh","version":"1","profiles":[]}]}"#;
+    user.write("bad.sh", format!("read init; echo last words >&2; echo '{ready}'; {fault}"));
+    user.write("big.yaml", "{id: big, steps: [{send: {to: s1, text_bytes: max_text_bytes}}]}");
+    let ran = user.run("run big.yaml --reply-timeout 3s -- sh bad.sh").exits(1).says("FAIL WIRE-1");
+    assert!(ran.out.len() < 10_000, "the report has {} bytes", ran.out.len());
     assert_eq!(user.temporary_files(), 0);
     ran
 }
 
 #[test]
 fn the_toy_passes_without_a_fault() {
-    run_toy("", "").exits(0).says("PASS: 1 passed");
+    run_toy("").exits(0).says("PASS: 1 passed");
 }
 
 #[test]
@@ -34,46 +44,43 @@ fn one_that_never_says_ready_gets_no_verdict() {
 
 #[test]
 fn one_that_exits_is_quoted() {
-    run_toy("", "exits").exits(1).says("FAIL WIRE-1").says("status 3").says("last words");
+    run_toy("exits").exits(1).says("FAIL WIRE-1").says("status 3").says("last words");
 }
 
 #[test]
 fn other_text_on_standard_output_is_quoted() {
-    run_toy("", "chats").exits(1).says("FAIL WIRE-1").says("listening on port 80").says("standard error");
+    run_script("head -n 1 >/dev/null; echo listening on 80; cat")
+        .says("listening on 80")
+        .says("standard error");
 }
 
 #[test]
 fn one_that_hangs_is_timed_out() {
-    run_toy("--reply-timeout 3s", "hangs").exits(1).says("no reply within 3s").says("last words");
+    run_script("cat >/dev/null").says("no reply within 3s").says("last words");
 }
 
 #[test]
 fn one_that_stops_reading_is_timed_out() {
-    let user = User::new();
-    user.write("big.yaml", "{id: big, steps: [{send: {to: s1, text_bytes: max_text_bytes}}]}");
-    user.run("run big.yaml --reply-timeout 3s -- python3 toy.py stops-reading")
-        .exits(1)
-        .says("stopped reading");
+    run_script("sleep 600").says("stopped reading").says("last words");
 }
 
 #[test]
 fn floods_give_a_short_report() {
-    for fault in ["floods-output", "floods-log", "endless-line"] {
-        let ran = run_toy("--reply-timeout 3s", fault).exits(1).says("FAIL WIRE-1");
-        assert!(ran.out.len() < 10_000, "{fault}: {} bytes", ran.out.len());
-    }
+    run_script(r#"head -n 1 >/dev/null; yes '{"outputs":[]}'"#).says("no input asked for");
+    run_script("yes noise >&2").says("noise");
+    run_script(r"head -n 1 >/dev/null; yes | tr -d '\n'").says("yyyy");
 }
 
 #[test]
 fn an_answer_to_no_call_and_endless_ticks_break_the_wire() {
-    run_toy("", "wrong-call").exits(1).says("FAIL WIRE-1");
-    run_toy("", "spins").exits(1).says("FAIL WIRE-1");
+    run_toy("wrong-call").exits(1).says("FAIL WIRE-1");
+    run_toy("spins").exits(1).says("FAIL WIRE-1");
 }
 
 #[test]
 fn doing_nothing_and_saying_yes_both_fail() {
-    run_toy("", "does-nothing").exits(1);
-    run_toy("", "says-yes").exits(1).says("FAIL MSG-4");
+    run_toy("does-nothing").exits(1);
+    run_toy("says-yes").exits(1).says("FAIL MSG-4");
 }
 
 #[test]

@@ -21,10 +21,22 @@ fn a_baseline_holds_a_failing_node_green_until_it_is_mended() {
     run_with(&user, "--baseline known.yaml", "trims").exits(2).says("--update-baseline writes one");
     run_with(&user, "--baseline known.yaml --update-baseline", "trims").exits(0);
     run_with(&user, "--baseline known.yaml", "trims").exits(0).says("KNOWN MSG-3 in two");
-    run_with(&user, "--baseline known.yaml", "").exits(1).says("MSG-3 now passes in two");
+    run_with(&user, "--baseline known.yaml", "").exits(1).says("MSG-3 in two now passes");
     run_with(&user, "--baseline known.yaml --update-baseline", "").exits(0);
     run_with(&user, "--baseline known.yaml", "").exits(0);
     run_with(&user, "--baseline known.yaml", "trims").exits(1);
+}
+
+#[test]
+fn an_entry_from_a_seed_excuses_other_seeds_and_no_scenario() {
+    let user = User::new();
+    let simulate =
+        |flags, fault| user.run(&format!("simulate {flags} --baseline k.yaml -- python3 toy.py {fault}"));
+    simulate("--seeds 0..3 --update-baseline", "repeats").exits(0);
+    simulate("--seeds 3..6", "repeats").exits(0).says("KNOWN MSG-2");
+    run_with(&user, "--baseline k.yaml", "repeats").exits(1).says("FAIL MSG-2");
+    simulate("--seeds 3..6", "").exits(0);
+    simulate("--seeds 0..3", "").exits(1).says("now passes");
 }
 
 #[test]

@@ -82,6 +82,7 @@ fn running_nothing_is_no_pass() {
     user.run("run --filter offline-celing").exits(2).says("did you mean `offline-ceiling`?");
     assert_eq!(user.run("run --filter none-such --format json").exits(2).json()["verdict"], "none");
     user.run("run --filter offline-ceiling -- python3 toy.py").exits(2).says("every run was skipped");
+    user.run("run two.yaml --max-events 3").exits(2).says("1 undecided");
     user.run("run two.yaml --shard 2/2").exits(2).says("nothing ran");
     user.run("run two.yaml --node 'z=python3 toy.py'").exits(2).says("no run had a machine `z`");
     user.run("run python3 toy.py").exits(2).says("goes after `--`");

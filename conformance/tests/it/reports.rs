@@ -10,7 +10,7 @@ use crate::user::{Ran, TWO_MESSAGES, User};
 fn a_failure_reads_as_expected() {
     let user = User::new();
     user.write("more.yaml", TWO_MESSAGES.replace("two", "more"));
-    let out = user.run("run two.yaml more.yaml -- python3 toy.py says-yes").exits(1).out;
+    let out = user.run("run two.yaml more.yaml -- python3 toy.py trims").exits(1).out;
     let out = out.replace(env!("CARGO_BIN_EXE_inbox-conformance"), "inbox-conformance");
     let is_process_id = |word: &str| word.len() > 1 && word.bytes().all(|byte| byte.is_ascii_digit());
     let words = out.split_inclusive(|c: char| !c.is_ascii_digit());
