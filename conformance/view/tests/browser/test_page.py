@@ -86,9 +86,9 @@ class PageTest(unittest.TestCase):
         self.assertLessEqual({"ops", "a", "hub", "b"}, {*self.lanes()})
         self.assertLess(self.page.locator(".row").count(), 40)
 
-    def test_a_seed_fits_the_window(self) -> None:
+    def test_a_cluster_fits_the_window(self) -> None:
         """Nothing sticks out sideways, on a laptop or on a phone."""
-        self.open(0, "simulate", "--seed", "1")
+        self.open(0, "run", "--filter", "rough-network")
         for width in (1280, 390):
             self.page.set_viewport_size({"width": width, "height": 800})
             self.assertEqual(self.page.evaluate("document.documentElement.scrollWidth"), width)
