@@ -1,0 +1,4 @@
+//! Holds the suite to its layout, and the reference to the suite.
+
+mod layout;
+mod stories;
