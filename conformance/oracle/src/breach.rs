@@ -4,7 +4,11 @@ use std::collections::VecDeque;
 
 use inbox_protocol::{EventKind, Level, MessageId, Rule};
 
-use crate::{Evidence, Finding, machine::Machine, state::MessageRef};
+use crate::{
+    Evidence, Finding,
+    machine::Machine,
+    state::{MessageRef, Origin},
+};
 
 /// How many of a message's latest events a finding quotes, besides its first.
 const RECENT_EVENTS: usize = 4;
@@ -103,6 +107,7 @@ impl Machine {
     /// that one fault gives one finding.
     pub(crate) fn judge(&mut self, message: MessageRef, check: Check) {
         let Err(mut breach) = check else { return };
+        breach.rule = self.rule_for_its_kind(message, breach.rule).unwrap_or(breach.rule);
         let tracked = &self.ledger[message];
         if !tracked.judged || tracked.warned.contains(&breach.rule) || !self.is_bound_by(breach.rule) {
             return;
@@ -118,6 +123,18 @@ impl Machine {
             self.ledger[message].warned.push(breach.rule);
         }
         self.report(breach, Some(id), history);
+    }
+
+    /// A notice or user turn that is off schedule by its first retry is not being treated like other mail,
+    /// which its own rule says more specifically. A later slip is a fault of the schedule itself.
+    pub(crate) fn rule_for_its_kind(&self, message: MessageRef, broken: Rule) -> Option<Rule> {
+        let tracked = &self.ledger[message];
+        let rule = match broken {
+            Rule::Wake2 | Rule::Off2 | Rule::Off3 if tracked.origin == Origin::Notice => Rule::Idle4,
+            Rule::Wake2 if tracked.is_user_turn() && self.ledger.mailbox_of(message).local => Rule::Turn2,
+            _ => return None,
+        };
+        (tracked.attempts <= 1 && self.is_bound_by(rule)).then_some(rule)
     }
 
     pub(crate) fn history_of(&self, message: MessageRef) -> Vec<Evidence> {

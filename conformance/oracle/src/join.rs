@@ -40,6 +40,7 @@ pub(crate) fn compare(machines: &BTreeMap<MachineId, Machine>) -> Vec<Finding> {
                 machines.get(&sent.message.machine).filter(|r| r.id != sender.id && r.life != Life::Broken);
             if let Some(receiver) = receiver.filter(|_| sent.judged)
                 && let Err(breach) = check_arrival(sent, receiver)
+                && sender.is_bound_by(breach.rule)
                 && receiver.is_bound_by(breach.rule)
             {
                 let arrived = receiver.ledger.find(&sent.message.message_id).map(|m| &receiver.ledger[m]);

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use inbox_protocol::{Call, InputKind, MessageId, Output, Reason};
 
 /// The outputs as given, but with the output that files a message ahead of the first that uses it,
-/// and the receipt for the `decided` request ahead of those for its repeats.
+/// and the receipt for the `decided` request ahead of what its repeats get.
 pub(crate) fn causal<'a>(
     input: &'a InputKind,
     decided: Option<Call>,
@@ -28,7 +28,9 @@ pub(crate) fn causal<'a>(
     for (index, output) in outputs.iter().enumerate() {
         let filing = |id| filings.get(id).copied();
         let mut causes: Vec<usize> = match output {
-            Output::Offer { messages, .. } => messages.iter().filter_map(|m| filing(&m.message_id)).collect(),
+            Output::Offer { messages, .. } => {
+                messages.iter().filter_map(|m| filing(&m.message_id)).chain(decision).collect()
+            }
             Output::Carry { message, .. } => filing(&message.message_id).into_iter().collect(),
             Output::Noticed { in_reply_to, .. } => filing(in_reply_to).into_iter().collect(),
             Output::Receipt { .. } => decision.into_iter().collect(),

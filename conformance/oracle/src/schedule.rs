@@ -1,6 +1,6 @@
 //! Works out which attempts are due, and reports the duties whose deadlines have passed.
 
-use inbox_protocol::{Level, MachineId, Millis, Profile, Rule, Timestamp};
+use inbox_protocol::{Level, MachineId, Millis, Profile, Rule, SessionState, Timestamp};
 
 use crate::{
     breach::Breach,
@@ -21,9 +21,9 @@ impl Machine {
         }
         for machine in peers {
             let due = self.probe_due(&machine);
-            let should = due.and_then(|(duty, since)| self.sooner_after_step_back(duty, since));
+            let should = due.and_then(|duty| self.probe_after_step_back(&machine, duty));
             let now = self.now();
-            self.duties.set(Task::Probe(machine.clone(), Level::Must), due.map(|(duty, _)| duty), now);
+            self.duties.set(Task::Probe(machine.clone(), Level::Must), due, now);
             self.duties.set(Task::Probe(machine, Level::Should), should, now);
         }
     }
@@ -87,7 +87,7 @@ impl Machine {
     }
 
     /// CLOCK-1: the earlier deadline for a wait that began at `since`, if the clock has stepped back.
-    fn sooner_after_step_back(&self, duty: Duty, since: Stamp) -> Option<Duty> {
+    pub(crate) fn sooner_after_step_back(&self, duty: Duty, since: Stamp) -> Option<Duty> {
         let limit = self.clock.stepped_back_since(since)? + self.params.last_retry_ms;
         (Some(limit) < duty.at).then_some(Duty { at: Some(limit), ..duty })
     }
@@ -163,6 +163,8 @@ impl Machine {
             (Rule::Turn1, "a user turn that waits for the composer holds up no other mail")
         } else if tracked.origin == Origin::CarriedIn && tracked.last_attempt.is_none() {
             (Rule::Carry2, "it was answered `filed`, and the session is not busy")
+        } else if mailbox.session.as_ref().is_some_and(|session| session.is(SessionState::Ended)) {
+            (Rule::Wake1, "mail for an ended session is offered as for an idle one")
         } else {
             (Rule::Msg4, "mail waits and the session is not busy")
         };

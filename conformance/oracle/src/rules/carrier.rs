@@ -5,7 +5,7 @@ use inbox_protocol::{Call, CarryOutcome, Message, MessageState, RefusedBy, Rule}
 use crate::{
     breach::{Check, breach},
     machine::Machine,
-    state::{LaneKey, MessageRef, OpenCarry, Task},
+    state::{LaneKey, MessageRef, OpenCarry, Origin, Task},
 };
 
 impl Machine {
@@ -29,9 +29,14 @@ impl Machine {
                 self.duties.clear(&Task::Expire(known));
             }
         }
+        // A notice that went around the pacing has had its finding, and does not make the next probe early.
+        let went_around =
+            known.is_some_and(|m| !self.ledger[m].judged && self.ledger[m].origin == Origin::Notice);
         let peer = self.ledger.peer(&message.machine);
         peer.open_carries += 1;
-        peer.last_began = began;
+        if !went_around {
+            peer.last_began = began;
+        }
         self.calls
             .carries
             .insert(call, OpenCarry { to: message.machine.clone(), message: known, began: began.stamp });

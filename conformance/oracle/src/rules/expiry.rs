@@ -104,7 +104,11 @@ impl Machine {
         let cause = match (tracked.lapse, outage) {
             (Lapse::Unreported(failed), _) => failed.time,
             (Lapse::PastCeiling(answered), _) => answered,
-            (_, outage) => outage.map_or(self.now(), |outage| outage.last),
+            // Under a shared ceiling, any `offline` answer within the slack may have been the cause.
+            (_, outage) => {
+                let answered = self.lingering_ceiling(message).or(outage.map(|outage| outage.last));
+                answered.unwrap_or(self.now()).min(self.now() - self.params.slack_ms)
+            }
         };
         if !(cause.min(self.now())..=cause.max(self.now())).contains(&expiry.at_ms) {
             return breach(Rule::Wake4, format!("`at_ms` is {cause}"), format!("it is {}", expiry.at_ms));

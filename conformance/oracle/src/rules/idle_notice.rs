@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use inbox_protocol::{Address, Kind, Message, MessageId, Notice, Profile, Rule, SessionState, Timestamp};
+use inbox_protocol::{
+    Address, EventKind, Kind, Message, MessageId, Notice, Output, Profile, Rule, SessionState, Timestamp,
+};
 
 use super::arrival::Memory;
 use crate::{
@@ -48,8 +50,9 @@ impl Machine {
             return;
         }
         let mailbox = tracked.mailbox;
-        let ended =
-            self.ledger[mailbox].session.as_ref().is_some_and(|session| session.is(SessionState::Ended));
+        // A request that a kill cut off may count as filed at the next start, so `init` decides for it.
+        let ended = tracked.origin != Origin::CutOffRequest
+            && self.ledger[mailbox].session.as_ref().is_some_and(|session| session.is(SessionState::Ended));
         self.subscriptions.standings.insert(message, Standing::Open(None));
         self.subscriptions.open.entry(mailbox).or_default().insert(message);
         let at = Some(latest_filing + self.params.idle_subscription_lifetime_ms);
@@ -119,13 +122,18 @@ impl Machine {
         let open = matches!(self.subscriptions.standings.get(&known), Some(Standing::Open(_)));
         match carried.notify.as_ref() {
             given if given == taken => Ok(()),
-            None if !open => Ok(()),
+            None if !open || self.is_noticed_in_this_reply(&carried.message_id) => Ok(()),
             given => breach(
                 if self.ledger[known].origin == Origin::Notice { Rule::Idle4 } else { Rule::Idle1 },
                 format!("`notify` is {}", shown(taken)),
                 format!("it is {}", shown(given)),
             ),
         }
+    }
+
+    fn is_noticed_in_this_reply(&self, id: &MessageId) -> bool {
+        let EventKind::Exchange { reply, .. } = &self.current.event.kind else { return false };
+        reply.outputs.iter().any(|it| matches!(it, Output::Noticed { in_reply_to, .. } if in_reply_to == id))
     }
 
     pub(crate) fn noticed(&mut self, id: &MessageId, in_reply_to: &MessageId, notice: Notice) {

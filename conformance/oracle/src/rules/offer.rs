@@ -95,6 +95,7 @@ impl Machine {
 
     pub(crate) fn attempt_began(&mut self, message: MessageRef, began: Stamp) {
         self.shown(message);
+        self.ledger[message].attempts += 1;
         self.ledger[message].open_attempts += 1;
         self.ledger[message].last_attempt = Some(began);
         let lane = self.ledger.lane_of(message);

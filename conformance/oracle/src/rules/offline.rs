@@ -2,13 +2,13 @@
 
 use std::ops::Bound;
 
-use inbox_protocol::{Call, Level, MachineId, Rule};
+use inbox_protocol::{Call, Level, MachineId, Rule, Timestamp};
 
 use crate::{
     breach::{Breach, Check, breach},
     machine::Machine,
     schedule::Late,
-    state::{Duty, Lapse, MessageRef, Outage, Pacing, Peer, Stamp, Task},
+    state::{Duty, Lapse, MessageRef, Outage, Pacing, Peer, Task},
 };
 
 impl Machine {
@@ -55,19 +55,24 @@ impl Machine {
 
     /// Pacing is about a machine, so its mail is still judged by the other rules.
     fn report_pacing(&mut self, to: &MachineId, message: Option<MessageRef>, breach: Breach) {
-        if !std::mem::replace(&mut self.ledger.peer(to).pacing_reported, true) {
+        if let Some(notice) =
+            message.filter(|&message| self.rule_for_its_kind(message, breach.rule).is_some())
+        {
+            self.judge(notice, Err(breach));
+        } else if !std::mem::replace(&mut self.ledger.peer(to).pacing_reported, true) {
             let id = message.map(|message| self.ledger[message].message.message_id.clone());
             let history = message.map(|message| self.history_of(message)).unwrap_or_default();
             self.report(breach, id, history);
         }
     }
 
-    /// When the next probe is due, and since when the node has been waiting for that.
-    pub(crate) fn probe_due(&self, to: &MachineId) -> Option<(Duty, Stamp)> {
+    /// When the next probe is due.
+    pub(crate) fn probe_due(&self, to: &MachineId) -> Option<Duty> {
         let peer =
             self.ledger.peers.get(to).filter(|peer| peer.pacing != Pacing::Off && peer.open_carries == 0)?;
         let message = peer.waiting.first().copied().filter(|&oldest| self.ledger[oldest].is_binding())?;
-        let mut at = Some(peer.last_ended.time + self.params.last_retry_ms);
+        // A carry ends before it began only over a step back, and keeping the old time then breaks CLOCK-1 alone.
+        let mut at = Some(peer.last_ended.time.max(peer.last_began.time) + self.params.last_retry_ms);
         if peer.pacing == Pacing::Either {
             // If the pacing has ended, retry waits are back in force.
             let mailboxes = peer.mailboxes.iter().map(|&mailbox| &self.ledger[mailbox]);
@@ -75,7 +80,16 @@ impl Machine {
                 mailboxes.flat_map(|m| m.lanes.iter().filter_map(|(key, lane)| self.lane_due(m, key, lane)));
             at = at.max(lanes.map(|duty| duty.at).min()?);
         }
-        Some((Duty { message, at }, peer.last_ended.stamp))
+        Some(Duty { message, at })
+    }
+
+    /// CLOCK-1: the earlier deadline for a probe, from a step back or the end of the carry that spanned it.
+    pub(crate) fn probe_after_step_back(&self, to: &MachineId, duty: Duty) -> Option<Duty> {
+        let Peer { last_began, last_ended, .. } = self.ledger.peers.get(to)?;
+        let sooner = self.sooner_after_step_back(duty, last_began.stamp)?;
+        let spanned = self.clock.stepped_back_since(last_ended.stamp).is_none();
+        let at = sooner.at.max(spanned.then(|| last_ended.time + self.params.last_retry_ms));
+        (at < duty.at).then_some(Duty { at, ..duty })
     }
 
     pub(crate) fn probe_overdue(&mut self, to: &MachineId, message: MessageRef, level: Level, late: &Late) {
@@ -107,10 +121,16 @@ impl Machine {
     pub(crate) fn answered_itself(&mut self, to: &MachineId) {
         let peer = self.ledger.peer(to);
         let flushes = peer.pacing != Pacing::Off && peer.waiting.len() > 1;
-        if peer.outage.take().is_some() {
-            for message in peer.waiting.clone() {
+        if let Some(outage) = peer.outage.take() {
+            let mut past_ceiling = outage.last.since(outage.first) >= self.params.offline_ceiling_ms;
+            for message in self.ledger.peer(to).waiting.clone() {
                 self.duties.clear(&Task::Expire(message));
+                if let Lapse::PastCeiling(_) = self.ledger[message].lapse {
+                    self.ledger.set_lapse(message, Lapse::Alive);
+                    past_ceiling = true;
+                }
             }
+            self.ledger.peer(to).ended_past_ceiling = past_ceiling.then_some(outage.last);
         }
         if flushes {
             self.exercise(Rule::Off3);
@@ -179,11 +199,22 @@ impl Machine {
         self.ledger.peers.get(&self.ledger[message].message.machine)?.outage.as_ref()
     }
 
+    fn is_within_slack_of(&self, cause: Timestamp) -> bool {
+        self.now() <= cause.max(self.floor) + self.params.slack_ms || self.deadlines_suspended()
+    }
+
+    /// The `offline` answer whose expiries the node may still report, although that outage is over.
+    pub(crate) fn lingering_ceiling(&self, message: MessageRef) -> Option<Timestamp> {
+        let peer = self.ledger.peers.get(&self.ledger[message].message.machine)?;
+        peer.ended_past_ceiling.filter(|&answered| self.is_within_slack_of(answered))
+    }
+
     /// OFF-4's floor.
     pub(crate) fn check_past_ceiling(&self, message: MessageRef) -> Check {
         let ceiling = self.params.offline_ceiling_ms;
         let age = self.outage_of(message).map(|outage| self.now().max(outage.last).since(outage.first));
-        if age >= Some(ceiling) || matches!(self.ledger[message].lapse, Lapse::PastCeiling(_)) {
+        let is_ripe = matches!(self.ledger[message].lapse, Lapse::PastCeiling(_));
+        if age >= Some(ceiling) || is_ripe || self.lingering_ceiling(message).is_some() {
             return Ok(());
         }
         breach(
@@ -200,9 +231,8 @@ impl Machine {
         let Some(outage) = self.outage_of(message) else { return };
         let past_ceiling = matches!(self.ledger[message].lapse, Lapse::PastCeiling(_))
             || outage.last.since(outage.first) >= self.params.offline_ceiling_ms;
-        let in_time =
-            self.now() <= outage.last.max(self.floor) + self.params.slack_ms || self.deadlines_suspended();
-        if !(past_ceiling && in_time) {
+        let follows_an_answer = past_ceiling && self.is_within_slack_of(outage.last);
+        if !follows_an_answer && self.lingering_ceiling(message).is_none() {
             let seen = format!("it expired {} after the last one", self.now().since(outage.last));
             self.judge(message, breach(Rule::Off5, "expiry as `offline` only on an `offline` answer", seen));
         }

@@ -29,6 +29,8 @@ pub(crate) struct Peer {
     pub last_ended: Moment,
     /// The `offline` answers since the machine last answered itself.
     pub outage: Option<Outage>,
+    /// The last `offline` answer of an outage that has ended past the ceiling.
+    pub ended_past_ceiling: Option<Timestamp>,
     pub last_offline: Stamp,
     /// OFF-2 is about the machine and not one message, so it is reported once for each.
     pub pacing_reported: bool,

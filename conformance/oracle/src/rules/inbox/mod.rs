@@ -187,7 +187,11 @@ impl Machine {
                 self.check_receipt(&open, receipt)
             }
         };
+        let only_warns = check.as_ref().is_err_and(|breach| !breach.is_must());
         self.judge_request(&mut open, check);
+        if only_warns {
+            self.judge_request(&mut open, tables::check_consistent(receipt));
+        }
         let first_id = self.used_key(&open.request).and_then(|key| key.receipt.message_id.as_ref());
         if !receipt.accepted {
             if open.judged {
@@ -276,6 +280,7 @@ impl Machine {
         }
         if let Some(scope) = open.request.scope.clone().filter(|_| self.has(Profile::Inbox)) {
             let (content, receipt) = (content.clone(), receipt.clone());
+            self.requests.keys.rejected.remove(&scope);
             self.requests
                 .keys
                 .used

@@ -51,6 +51,17 @@ pub(super) fn receipt(reason: Reason, requested: &DeliveryRequested, status: Ide
     }
 }
 
+/// AC-6 for a receipt on its own terms: it has every field, and they fit its reason.
+pub(super) fn check_consistent(seen: &Receipt) -> Check {
+    let (Some(reason), Some(requested), Some(status)) =
+        (&seen.reason, &seen.delivery_requested, &seen.idempotency_status)
+    else {
+        let expected = "a receipt with `reason`, `delivery_requested` and `idempotency_status`";
+        return breach(Rule::Ac6, expected, "one is missing");
+    };
+    compare(Rule::Ac6, &receipt(reason.clone(), requested, status.clone()), seen)
+}
+
 /// Compares two receipts, `detail` and `message_id` aside. A wrong value breaks `rule` where that rule
 /// speaks of the field, and anything else breaks AC-6.
 pub(super) fn compare(rule: Rule, expected: &Receipt, seen: &Receipt) -> Check {
