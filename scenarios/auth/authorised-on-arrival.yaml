@@ -14,5 +14,5 @@ steps:
   # A copy that comes after the right is withdrawn is known by its id, and so is not refused.
   - session: {name: b/s1, allow: []}
   - replay: {message: m}
-  - send: {as: from, to: b/s1, caller: bob, set: {from: s1}}
-  - expect: {receipt: from, reason: unauthorized, rule: AUTH-1}
+  - send: {as: bad_from, to: b/s1, caller: bob, set: {from: s1}}
+  - expect: {receipt: bad_from, reason: unauthorized, rule: AUTH-1}

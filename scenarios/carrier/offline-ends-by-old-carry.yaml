@@ -12,7 +12,7 @@ steps:
   - send: {as: slow, to: b/s1}
   - await: {filed: slow, rule: CARRY-1}
   - hub: {does: refuse, times: 1}
-  - send: {as: refused, to: b/s2}
+  - send: {as: failing, to: b/s2}
   - await: {carry: refused, outcome: refused, rule: CARRY-1}
   - hub: {does: offline, times: 1}
   - send: {as: paced, to: b/s3}

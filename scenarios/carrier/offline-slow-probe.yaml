@@ -16,7 +16,7 @@ steps:
   - advance: {by: last_retry + slack}
   - send: {as: m3, to: b/s3}
   - advance: {by: 3 * last_retry}
-  - release: b
   - hub: {does: relay}
+  - release: b
   - power_on: b
   - await: {filed: m3, rule: OFF-3}

@@ -8,7 +8,6 @@ machines: {a: {s1: busy}}
 steps:
   - send: {as: m1, to: s1}
   - send: {as: m2, to: s1}
-  # A node offers in its reply to the news, or on a tick.
   - crash: {after: session, lose_reply: true, restart: true}
   - idle: s1
   - turns: s1

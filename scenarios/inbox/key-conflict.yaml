@@ -7,12 +7,12 @@ only_if: [max_text_bytes >= 8]
 machines: {a: {s1: busy, s2: idle}}
 steps:
   - send: {as: m, to: s1, key: k, text: deploy}
-  - send: {as: text, like: m, text: Deploy}
-  - send: {as: space, like: m, text: "deploy "}
-  - send: {as: mode, like: m, delivery: now}
-  - send: {as: strict, like: m, strict: true}
-  - send: {as: source, like: m, source: ci}
-  - send: {as: importance, like: m, importance: high}
-  - send: {as: from, like: m, set: {from: s2}}
-  - expect: {receipt: text, reason: idempotency_conflict, idempotency_status: conflict, rule: KEY-1}
+  - send: {as: new_case, like: m, text: Deploy}
+  - send: {as: new_space, like: m, text: "deploy "}
+  - send: {as: new_mode, like: m, delivery: now}
+  - send: {as: new_strict, like: m, strict: true}
+  - send: {as: new_source, like: m, source: ci}
+  - send: {as: new_importance, like: m, importance: high}
+  - send: {as: new_from, like: m, set: {from: s2}}
+  - expect: {receipt: new_case, reason: idempotency_conflict, idempotency_status: conflict, rule: KEY-1}
   - drain

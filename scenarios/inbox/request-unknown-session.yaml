@@ -8,9 +8,9 @@ steps:
   - send: {to: s2, delivery: now}
   - send: {to: S1, delivery: immediate}
   - send: {to: "s1 "}
-  - send: {as: from, to: s1, set: {from: s2}}
+  - send: {as: bad_from, to: s1, set: {from: s2}}
   - expect: {receipt: m, reason: unknown_session, rule: REQ-2}
-  - expect: {receipt: from, reason: unknown_session, rule: REQ-2}
+  - expect: {receipt: bad_from, reason: unknown_session, rule: REQ-2}
   - session: {name: s2, state: idle}
   - turns: s2
   - expect: {session: s2, reached: [], rule: MSG-1}

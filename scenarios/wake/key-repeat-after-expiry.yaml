@@ -13,9 +13,9 @@ steps:
   - send: {like: m}
   - await: {expired: m, rule: WAKE-3}
   - idle: s1
-  - send: {as: expired, like: m}
-  - expect: {receipt: expired, same_as: m, reason: downgraded_unavailable, rule: AC-5}
+  - send: {as: after_expiry, like: m}
+  - expect: {receipt: after_expiry, same_as: m, reason: downgraded_unavailable, rule: AC-5}
   - advance: {by: slack + 1ms}
   - read: s1
-  - send: {as: read, like: m}
-  - expect: {receipt: read, same_as: m, rule: AC-5}
+  - send: {as: after_read, like: m}
+  - expect: {receipt: after_read, same_as: m, rule: AC-5}

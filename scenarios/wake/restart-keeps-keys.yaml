@@ -8,12 +8,12 @@ steps:
   - send: {as: m1, to: s1, delivery: now, key: "K\u00e9y ", source: ci}
   - send: {as: m2, to: s1, delivery: now, key: k2}
   - restart: a
-  - send: {as: waiting, like: m2}
-  - expect: {receipt: waiting, same_as: m2, reason: downgraded_busy, rule: AC-5}
+  - send: {as: again2, like: m2}
+  - expect: {receipt: again2, same_as: m2, reason: downgraded_busy, rule: AC-5}
   - turns: s1
   - kill: a
   - advance: {to: m1 + key_retention}
   - start: a
-  - send: {as: delivered, like: m1}
-  - expect: {receipt: delivered, same_as: m1, reason: delivered, rule: AC-5}
+  - send: {as: again1, like: m1}
+  - expect: {receipt: again1, same_as: m1, reason: delivered, rule: AC-5}
   - send: {like: m1, source: other}
