@@ -5,6 +5,7 @@ import os
 import socket
 import sys
 import time
+from collections.abc import Iterator
 
 faults = set(sys.argv[1:])
 busy = {}
@@ -12,7 +13,7 @@ waiting = []
 calls = iter(range(1, 1 << 53))
 
 
-def misbehave():
+def misbehave() -> None:
     """Break the wire, in place of the reply to a request."""
     print("last words \x1b[31m<b>```", file=sys.stderr, flush=True)
     if "exits" in faults:
@@ -26,7 +27,7 @@ def misbehave():
         time.sleep(600)
 
 
-def accept(line):
+def accept(line: dict) -> dict:
     """Queue a request, and give its receipt."""
     request = line["request"]
     message = {
@@ -41,7 +42,7 @@ def accept(line):
     return {"type": "receipt", "call": line["call"] + ("wrong-call" in faults), "receipt": receipt}
 
 
-def offers():
+def offers() -> Iterator[dict]:
     """Offer each idle session its oldest message, or all of them."""
     for session in [session for session in busy if not busy[session]]:
         mail = [message for message in waiting if message["session_id"] == session]

@@ -29,7 +29,10 @@ impl Report {
 
         let listed = self.runs.iter().filter(|run| run.status == RunStatus::Passed).count() as u64;
         if self.passed > listed {
-            suite.add_test_case(case(&format!("{} seeds", self.passed - listed), TestCaseStatus::success()));
+            suite.add_test_case(case(
+                &format!("seeds that passed: {}", self.passed - listed),
+                TestCaseStatus::success(),
+            ));
         }
         for entry in &self.mended {
             let name = format!("baseline: {}", entry.title());
