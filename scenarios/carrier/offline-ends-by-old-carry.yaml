@@ -13,10 +13,10 @@ steps:
   - await: {filed: slow, rule: CARRY-1}
   - hub: {does: refuse, times: 1}
   - send: {as: failing, to: b/s2}
-  - await: {carry: refused, outcome: refused, rule: CARRY-1}
+  - await: {carry: failing, outcome: refused, rule: CARRY-1}
   - hub: {does: offline, times: 1}
   - send: {as: paced, to: b/s3}
   - advance: {by: slack + 1ms}
   - release: b
   - await: {filed: paced, within: wait(1), rule: OFF-3}
-  - await: {filed: refused, rule: WAKE-2}
+  - await: {filed: failing, rule: WAKE-2}
