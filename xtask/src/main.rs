@@ -42,6 +42,13 @@ enum Task {
     Codegen,
     /// Make the release archive in target/dist/, and run the suite from it
     Dist,
+    /// Install real runtimes, judge them, and write docs/runtimes.md
+    #[command(disable_help_flag = true)]
+    Runtimes {
+        /// A runtime's name, and flags: see `runtimes --help`
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        args: Vec<OsString>,
+    },
 }
 
 fn main() -> ExitCode {
@@ -51,6 +58,9 @@ fn main() -> ExitCode {
         Task::Lawful { args } => evidence("lawful", &args),
         Task::Codegen => codegen(),
         Task::Dist => dist::dist(),
+        Task::Runtimes { args } => {
+            cargo::finish(cargo::run(Build::Dev, "inbox-runtimes", "inbox-runtimes").args(args))
+        }
     };
     outcome.unwrap_or_else(|error| {
         eprintln!("error: {error}");

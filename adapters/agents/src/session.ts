@@ -8,7 +8,8 @@ import { History } from "./recognise.ts";
 export type TurnEnd = "completed" | "aborted" | "error";
 
 const FILLER = "Carry on with your work. (This prompt only keeps the session busy.)";
-const POLL_MS = 10;
+/** Asking opencode costs it a request, so a long wait asks less often. */
+const POLL_MS = { first: 5, last: 200 };
 
 export class Session {
   readonly #agent: Agent;
@@ -62,7 +63,11 @@ export class Session {
 
   /** Waits until the agent can do no more: it waits for the model, or says itself that it is at rest. */
   async settle(): Promise<void> {
-    while (!this.#held?.isOpen && !(await this.#conversation.isAtRest())) await sleep(POLL_MS);
+    let pause = POLL_MS.first;
+    while (!this.#held?.isOpen && !(await this.#conversation.isAtRest())) {
+      await sleep(pause);
+      pause = Math.min(pause * 1.5, POLL_MS.last);
+    }
   }
 
   #release(): ModelCall | undefined {
