@@ -10,7 +10,7 @@ const HOUR: i64 = 3_600_000;
 
 const SESSION_TWINS: &[[&str; 2]] =
     &[["s", "S"], ["s1", "s10"], ["7", "007"], ["caf\u{e9}", "cafe\u{301}"], ["s", "../s"], ["s", "s "]];
-const KEY_TWINS: &[[&str; 2]] = &[
+pub(super) const KEY_TWINS: &[[&str; 2]] = &[
     ["k", "K"],
     ["k", "k "],
     ["k", " k"],
@@ -37,14 +37,14 @@ pub(super) fn choose(dice: &mut Dice, scenario: &mut Scenario, is_mixed: bool) -
     let has = |profile| scenario.needs.contains(&profile);
     let count = match (has(Profile::Carrier), is_mixed) {
         (false, _) => 1,
-        (true, false) => dice.weighted(&[(7, 2), (3, 3)]),
+        (true, false) => dice.weighted(&[(6, 2), (4, 3)]),
         (true, true) => dice.pick(&[2, 3, 4]),
     };
     let (names, key_twins) = twins(dice);
     let colleague = Caller::from("bob");
     let mut machines = Machines::new();
     for machine in &MACHINES[..count] {
-        let sessions = names.iter().take(dice.weighted(&[(3, 1), (7, 2)])).map(|name| {
+        let sessions = names.iter().take(dice.weighted(&[(1, 1), (5, 2)])).map(|name| {
             let ended = u64::from(has(Profile::Wake));
             let state = dice.weighted(&[
                 (8, SessionState::Idle),

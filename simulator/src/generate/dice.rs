@@ -35,6 +35,12 @@ impl Dice {
         chosen.expect("the draw is within the sum of the weights").1.clone()
     }
 
+    pub fn shuffle<T>(&mut self, items: &mut [T]) {
+        for last in (1..items.len()).rev() {
+            items.swap(last, self.between(0, last as u64) as usize);
+        }
+    }
+
     /// A limit is tried on the dot, and one either side.
     pub fn edge(&mut self) -> i64 {
         self.pick(&[-1, 0, 0, 1])

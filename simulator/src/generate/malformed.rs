@@ -6,42 +6,57 @@ use serde_json::{Map, Value, json};
 use super::writer::Writer;
 use crate::scenario::{Expr, Send};
 
+#[derive(Clone)]
+pub(super) enum Flaw {
+    Wrong(&'static str, Value),
+    Missing(&'static str),
+    NoRequest(Value),
+    LongKey { fill: &'static str },
+    SubscriptionWithoutFrom,
+}
+
 impl Writer {
-    pub fn spoil(&mut self, send: &mut Send) {
-        let notice = self.given(Profile::IdleNotice, 1);
-        match self.dice.weighted(&[(12, 0), (2, 1), (1, 2), (2, 3), (notice, 4)]) {
-            0 => send.set = Some(self.wrong_field()),
-            1 => send.omit = Some(vec![self.dice.pick(&["session_id", "text", "delivery"]).into()]),
-            2 => {
-                send.raw = Some(self.dice.pick(&[Value::Null, json!([]), json!("text"), json!(7), json!({})]))
-            }
-            3 => {
+    /// Every flaw that the seed's profiles allow, in a random order.
+    pub fn flaws(&mut self) -> Vec<Flaw> {
+        let wrong = [
+            ("session_id", vec![json!(""), json!(1), Value::Null]),
+            ("text", vec![json!(""), json!(7), Value::Null, json!(["hi"])]),
+            ("delivery", vec![json!(""), json!("NOW"), json!("after-turn"), json!(1), Value::Null]),
+            ("strict", vec![json!("true"), json!(1), json!(0)]),
+            ("idempotency_key", vec![json!(""), json!(7)]),
+            ("source", vec![json!(""), json!(7)]),
+            ("importance", vec![json!("urgent"), json!("HIGH"), json!(""), json!(1)]),
+            ("machine", vec![json!(""), json!(7)]),
+            ("kind", vec![json!("notice"), json!("turn"), json!(0)]),
+            ("notify_when_idle", vec![json!("true"), json!(0)]),
+            ("from", vec![json!(""), json!(7)]),
+        ];
+        let wrong =
+            wrong.into_iter().flat_map(|(field, values)| values.into_iter().map(|it| Flaw::Wrong(field, it)));
+        let mut flaws: Vec<_> = wrong
+            .chain(["session_id", "text", "delivery"].map(Flaw::Missing))
+            .chain([Value::Null, json!([]), json!("text")].map(Flaw::NoRequest))
+            .chain(["x", "\u{e9}"].map(|fill| Flaw::LongKey { fill }))
+            .chain(self.has(Profile::IdleNotice).then_some(Flaw::SubscriptionWithoutFrom))
+            .collect();
+        self.dice.shuffle(&mut flaws);
+        flaws
+    }
+
+    pub fn spoil(&mut self, send: &mut Send, flaw: Flaw) {
+        match flaw {
+            Flaw::Wrong(field, value) => send.set = Some(Map::from_iter([(field.into(), value)])),
+            Flaw::Missing(field) => send.omit = Some(vec![field.into()]),
+            Flaw::NoRequest(value) => send.raw = Some(value),
+            Flaw::LongKey { fill } => {
                 send.key = Some("k".into());
                 send.key_bytes = Some(Expr::number(256));
-                send.fill = Some(self.dice.pick(&["x", "\u{e9}"]).into());
+                send.fill = Some(fill.into());
             }
-            _ => {
+            Flaw::SubscriptionWithoutFrom => {
                 self.add_subscription(send);
                 send.omit = Some(vec!["from".into()]);
             }
         }
-    }
-
-    fn wrong_field(&mut self) -> Map<String, Value> {
-        let (field, wrong) = self.dice.pick(&[
-            ("session_id", json!(["", 1, null])),
-            ("text", json!(["", "", 7, null, ["hi"]])),
-            ("delivery", json!(["", "NOW", "soon", "after-turn", 1, null])),
-            ("strict", json!(["true", 1, 0, ""])),
-            ("idempotency_key", json!(["", "", 7, false])),
-            ("source", json!(["", 7])),
-            ("importance", json!(["urgent", "HIGH", "", 1])),
-            ("machine", json!(["", 7])),
-            ("kind", json!(["notice", "turn", "", 0])),
-            ("notify_when_idle", json!(["true", 0, 1])),
-            ("from", json!(["", 7])),
-        ]);
-        let value = self.dice.pick(wrong.as_array().expect("each row lists its values"));
-        Map::from_iter([(field.into(), value)])
     }
 }

@@ -28,7 +28,7 @@ pub(super) const ALL: &[Move] = &[
     Move::new(5, &[Wake], Writer::step_clock),
     Move::new(3, &[Wake], Writer::upset_door),
     Move::new(2, &[Wake], change_while_down),
-    Move::new(3, &[UserTurn], toggle_draft),
+    Move::new(3, &[UserTurn], Writer::toggle_draft),
     Move::new(3, &[Auth], Writer::change_allowed),
     Move::new(3, &[Carrier], Writer::upset_hub),
     Move::new(2, &[Carrier], replay),
@@ -85,11 +85,6 @@ fn change_while_down(w: &mut Writer) {
     w.push(Step::Start(w.route.to.machine.clone()));
 }
 
-fn toggle_draft(w: &mut Writer) {
-    let draft = w.dice.percent(55);
-    w.set_draft(draft);
-}
-
 fn replay(w: &mut Writer) {
     let back = w.dice.pick(&[0, 0, 1, 2]);
     w.push(Step::Replay(Replay { message: None, to: Some(w.route.to.machine.clone()), back }));
@@ -121,7 +116,7 @@ impl Writer {
     }
 
     pub fn end_turn(&mut self) {
-        if self.has(Queue) && self.dice.percent(30) {
+        if self.has(Queue) && self.dice.percent(45) {
             let turn_end = Some(self.dice.pick(&[TurnEnd::Aborted, TurnEnd::Error]));
             self.push(Step::Session(SessionChange { turn_end, ..SessionChange::of(self.target()) }));
         } else {
@@ -153,6 +148,11 @@ impl Writer {
 
     pub fn set_draft(&mut self, draft: bool) {
         self.push(Step::Session(SessionChange { draft: Some(draft), ..SessionChange::of(self.target()) }));
+    }
+
+    pub fn toggle_draft(&mut self) {
+        let draft = self.dice.percent(55);
+        self.set_draft(draft);
     }
 
     pub fn change_allowed(&mut self) {

@@ -51,7 +51,7 @@ pub fn generate(seed: u64, nodes: &[Ready]) -> Scenario {
     scenario.params = params::propose(&mut dice);
     let cast = cast::choose(&mut dice, &mut scenario, is_mixed);
     let mut writer = Writer::new(dice, scenario, cast, nodes);
-    for _ in 0..writer.dice.between(2, 7) {
+    for _ in 0..writer.dice.between(3, 9) {
         writer.episode();
     }
     writer.push(Step::Drain);

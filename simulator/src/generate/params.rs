@@ -9,7 +9,7 @@ use crate::scenario::Expr;
 
 /// Mostly small values, with each lifetime on an attempt or a millisecond from one.
 pub(super) fn propose(dice: &mut Dice) -> BTreeMap<Param, Expr> {
-    if dice.percent(8) {
+    if dice.percent(6) {
         return BTreeMap::new();
     }
     let first = dice.pick(&[7, 100, 1_000, 2_000, 2_000]);
@@ -33,9 +33,9 @@ pub(super) fn propose(dice: &mut Dice) -> BTreeMap<Param, Expr> {
             times.push((param, retries(dice, most)));
         }
     }
-    let mut counts = vec![(Param::WakeAttempts, dice.pick(&[1, 2, 2, 3, 3, 4, 6]))];
-    if dice.percent(75) {
-        counts.push((Param::QueueCapacity, dice.pick(&[1, 2, 2, 3, 3, 5])));
+    let mut counts = vec![(Param::WakeAttempts, dice.pick(&[1, 1, 2, 2, 2, 2, 3, 3, 3, 4, 6, 70]))];
+    if dice.percent(60) {
+        counts.push((Param::QueueCapacity, dice.pick(&[1, 2, 3, 3, 4, 5])));
     }
     if dice.percent(70) {
         counts.push((Param::MaxTextBytes, dice.pick(&[24, 64, 300, 10_000])));

@@ -73,7 +73,11 @@ impl Writer {
         let mut send = Send { via, to: Some(self.target()), ..Send::default() };
         if self.dice.percent(self.habits.odd_text) {
             let [before, within, after] = [(); 3].map(|()| self.dice.pick(ODD_TEXT));
-            send.text = Some(format!("{before}M{within}{label}{after}").into());
+            // A runtime that owns its sessions is searched for the text, so there it must be distinctive.
+            let is_bare = self.has(Profile::Wake) && self.dice.percent(20);
+            let bare = self.dice.pick(&[" ", "\n", "0", "null", before]);
+            send.text =
+                Some(if is_bare { bare.into() } else { format!("{before}M{within}{label}{after}").into() });
         }
         if self.values(Param::MaxTextBytes).any(|limit| limit < 24) {
             send.text_bytes = Some(expr("min(max_text_bytes, 24)"));
@@ -120,7 +124,7 @@ impl Writer {
         let (delivery, strict) = self.dice.weighted(&[
             (5, (Now, None)),
             (3, (Immediate, None)),
-            (2, (Now, Some(true))),
+            (3, (Now, Some(true))),
             (1, (Immediate, Some(false))),
             (1, (AfterTurn, Some(true))),
         ]);
@@ -130,6 +134,12 @@ impl Writer {
     pub fn add_key(&mut self, send: &mut Send) {
         let own = send.label.as_ref().map(|label| format!("key-{label}").into());
         send.key = if self.dice.percent(25) { Some(self.dice.pick(&self.cast.key_twins)) } else { own };
+    }
+
+    /// Names a sender without asking for a notice. It is checked all the same.
+    pub fn add_from(&mut self, send: &mut Send) {
+        let from = self.session_on(&self.route.via.clone()).session_id;
+        send.set = Some(Map::from_iter([("from".into(), json!(from))]));
     }
 
     pub fn add_subscription(&mut self, send: &mut Send) {

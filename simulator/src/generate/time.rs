@@ -1,12 +1,15 @@
 //! Letting time pass, up to the edges of a node's deadlines.
 
-use inbox_protocol::{MachineId, Profile};
+use inbox_protocol::{MachineId, Millis, Param, Profile};
 
 use super::writer::{Writer, expr, nudged};
 use crate::scenario::{Advance, Expr, Label, Step, StepClock};
 
 /// What one wait may cost. Under the contract's own parameters it covers a local wake, and no more.
 const INPUTS_PER_WAIT: u64 = 60;
+
+/// Waits and steps are cut to this where a node's parameters would take the run past the world's horizon.
+const LONGEST_SPAN: Millis = Millis(2 * 365 * 86_400_000);
 
 const SPANS: &[&str] = &[
     "1ms",
@@ -23,11 +26,41 @@ const SPANS: &[&str] = &[
 
 impl Writer {
     pub fn wait(&mut self, span: &str) {
-        self.push(Step::Advance(Advance {
-            by: Some(expr(span)),
-            to: None,
-            max_inputs: Some(INPUTS_PER_WAIT),
-        }));
+        self.wait_at_most(span, INPUTS_PER_WAIT);
+    }
+
+    pub fn wait_at_most(&mut self, span: &str, inputs: u64) {
+        let by = Some(expr(self.bounded(span)));
+        self.push(Step::Advance(Advance { by, to: None, max_inputs: Some(inputs) }));
+    }
+
+    /// Mostly lets what is due at once become late, before the next step can hide that. It costs no input.
+    pub fn pause(&mut self) {
+        let has_just_paused =
+            matches!(self.scenario.steps.last(), Some(Step::Advance(it)) if it.max_inputs.is_none());
+        if !has_just_paused && self.dice.percent(80) {
+            let slack = self.values(Param::Slack).max().unwrap_or_default();
+            self.push(Step::Advance(Advance {
+                by: Some(Expr::duration(slack as i64 + 1)),
+                ..Advance::default()
+            }));
+        }
+    }
+
+    fn has_vast_times(&self) -> bool {
+        let sizes = [Param::QueueCapacity, Param::MaxTextBytes];
+        let times = Param::ALL.iter().filter(|param| !sizes.contains(param));
+        times.flat_map(|&param| self.values(param)).any(|value| value > LONGEST_SPAN.0 / 10)
+    }
+
+    fn bounded(&self, span: &str) -> String {
+        if self.has_vast_times() { format!("min({span}, {LONGEST_SPAN})") } else { span.into() }
+    }
+
+    pub fn mark(&mut self) -> Label {
+        let mark = self.label("t");
+        self.push(Step::Mark(mark.clone()));
+        mark
     }
 
     pub fn wait_a_while(&mut self) {
@@ -36,6 +69,11 @@ impl Writer {
     }
 
     pub fn wait_until(&mut self, instant: Expr) {
+        let instant = if self.has_vast_times() {
+            expr(format!("min({instant}, now + {LONGEST_SPAN})"))
+        } else {
+            instant
+        };
         self.push(Step::Advance(Advance { by: None, to: Some(instant), max_inputs: Some(INPUTS_PER_WAIT) }));
     }
 
@@ -76,13 +114,20 @@ impl Writer {
         self.sleep_through(&machine, span);
     }
 
+    /// Steps a clock, at times while its node is down, so that only `init` shows the step.
     pub fn step_clock(&mut self) {
-        let span = if self.dice.percent(30) { "1h" } else { self.dice.pick(SPANS) };
-        let by = if self.dice.percent(60) { expr(format!("0 - ({span})")) } else { expr(span) };
-        let machine = Some(self.either_end());
-        self.push(Step::StepClock(StepClock { machine, by }));
-        if self.dice.percent(50) {
-            self.wait("last_retry + 1ms");
+        let span = if self.dice.percent(40) { "1h + last_retry" } else { self.dice.pick(SPANS) };
+        let span = self.bounded(span);
+        let by = if self.dice.percent(65) { expr(format!("0 - ({span})")) } else { expr(span) };
+        let machine = self.either_end();
+        let step = Step::StepClock(StepClock { machine: Some(machine.clone()), by });
+        match self.dice.between(0, 3) {
+            0 => self.scenario.steps.extend([Step::Kill(machine.clone()), step, Step::Start(machine)]),
+            1 => self.scenario.steps.extend([step, Step::Restart(machine)]),
+            _ => self.push(step),
+        }
+        if self.dice.percent(70) {
+            self.wait("last_retry + slack + 1ms");
         }
     }
 }

@@ -62,7 +62,7 @@ impl Writer {
             meddling: switch(&mut dice, meddling::ALL, &scenario.needs),
             habits: Habits::choose(&mut dice, &scenario.needs),
             meddling_rate: dice.pick(&[15, 35, 35, 55]),
-            healing_rate: dice.pick(&[30, 80, 100]),
+            healing_rate: dice.pick(&[50, 90, 100, 100]),
             route: Route { via: to.machine.clone(), to },
             sent: Vec::new(),
             labels: 0,
@@ -82,10 +82,12 @@ impl Writer {
             self.route = Route { via, to };
         }
         self.dice.weighted(&self.episodes)(self);
+        self.pause();
     }
 
     /// A place in an episode where other things may happen.
     pub fn gap(&mut self) {
+        self.pause();
         while self.dice.percent(self.meddling_rate) {
             self.meddle();
         }
@@ -93,6 +95,7 @@ impl Writer {
 
     pub fn meddle(&mut self) {
         self.dice.weighted(&self.meddling)(self);
+        self.pause();
     }
 
     pub fn push(&mut self, step: Step) {
@@ -164,7 +167,7 @@ impl Writer {
 /// Switches each move that the profiles allow off, on or up. The first needs no profile, and stays on.
 fn switch(dice: &mut Dice, moves: &[Move], profiles: &[Profile]) -> Vec<(u64, Play)> {
     let allowed = moves.iter().filter(|it| it.needs.iter().all(|need| profiles.contains(need)));
-    let mut switched: Vec<_> = allowed.map(|it| (it.weight * dice.pick(&[0, 0, 1, 1, 4]), it.play)).collect();
+    let mut switched: Vec<_> = allowed.map(|it| (it.weight * dice.pick(&[0, 1, 1, 3]), it.play)).collect();
     switched[0].0 += 1;
     switched
 }

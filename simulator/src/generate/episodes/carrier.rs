@@ -8,7 +8,7 @@ use inbox_protocol::{
 
 use crate::{
     generate::writer::{Writer, expr},
-    scenario::{File, HubAction, Label, Network, Replay, SessionRef, Step},
+    scenario::{File, HubAction, Label, Network, Replay, Send, SessionRef, Step},
 };
 
 pub(super) fn offline_machine(w: &mut Writer) {
@@ -43,6 +43,7 @@ pub(super) fn offline_machine(w: &mut Writer) {
                 w.set_hub(does, Some(1));
                 w.next_deadline(&via);
             }
+            5 if w.dice.percent(50) => w.step_clock(),
             _ => w.next_deadline(&via),
         }
         w.gap();
@@ -64,13 +65,82 @@ pub(super) fn offline_machine(w: &mut Writer) {
         w.post();
     }
     w.wait("last_retry");
-    if w.dice.percent(35) {
-        // The next outage counts from its own start.
-        w.gap();
-        w.take_target_offline();
-        w.post();
-        w.wait("offline_ceiling + last_retry");
+}
+
+/// Mail in several lanes, some of it in a retry wait, meets the start and the end of pacing.
+pub(super) fn pacing_of_several_lanes(w: &mut Writer) {
+    w.go_remote();
+    let route = w.route.clone();
+    let elsewhere: Vec<_> = w.cast.sessions.iter().filter(|at| at.machine != route.via).cloned().collect();
+    let is_refused = w.dice.percent(40);
+    for to in elsewhere.iter().rev().take(3).chain([&route.to]) {
+        w.route.to = to.clone();
+        w.set_hub(HubAction::Offline, None);
+        let mut send = w.patient_request();
+        if w.dice.percent(25) {
+            send.to = Some(SessionRef { session: "nobody".into(), ..w.target() });
+        }
+        w.send(send);
+        w.wait("last_retry / 8");
     }
+    if w.dice.percent(40) {
+        // One probe stays open for longer than the gap between two.
+        w.push(Step::Network(Network { timeout: Some(expr("3 * last_retry")), ..Network::default() }));
+        w.set_hub(HubAction::Hold, Some(1));
+        w.wait("2 * last_retry + 1ms");
+        w.push(Step::Release(route.to.machine.clone()));
+    }
+    if is_refused {
+        w.set_hub(HubAction::Refuse, Some(2));
+        w.wait("last_retry");
+    }
+    w.gap();
+    w.set_hub(HubAction::Relay, None);
+    w.wait("last_retry + 1ms");
+    w.gap();
+}
+
+/// A carry from before the pacing is answered during it, while other mail has a retry wait running.
+pub(super) fn late_answer(w: &mut Writer) {
+    w.go_remote();
+    let peer = w.route.to.machine.clone();
+    let mut answers = [HubAction::Hold, HubAction::Refuse, HubAction::Offline];
+    if w.dice.percent(30) {
+        w.dice.shuffle(&mut answers);
+    }
+    let lanes = [
+        w.target(),
+        SessionRef { session: "nobody".into(), ..w.target() },
+        SessionRef { session: "none".into(), ..w.target() },
+    ];
+    for (does, to) in answers.into_iter().zip(lanes) {
+        w.set_hub(does, Some(1));
+        let send = Send { to: Some(to), ..w.plain_request() };
+        w.send(send);
+    }
+    w.gap();
+    w.push(Step::Release(peer));
+    w.wait("first_retry + 1ms");
+}
+
+/// The ceiling counts from the first `offline` answer since the machine last answered itself.
+pub(super) fn second_outage(w: &mut Writer) {
+    w.go_remote();
+    w.take_target_offline();
+    let mut send = w.patient_request();
+    if w.dice.percent(50) {
+        // The machine refuses this one, so it waits through both outages.
+        send.to = Some(SessionRef { session: "nobody".into(), ..w.target() });
+    }
+    w.send(send);
+    let span = w.dice.pick(&["last_retry / 2", "offline_ceiling / 2", "offline_ceiling - last_retry"]);
+    w.wait(span);
+    w.push(Step::Heal);
+    w.next_deadline(&w.route.via.clone());
+    w.take_target_offline();
+    w.gap();
+    w.post();
+    w.wait("offline_ceiling + 2 * last_retry");
 }
 
 pub(super) fn failing_carries(w: &mut Writer) {
@@ -130,17 +200,20 @@ pub(super) fn carried_in_again(w: &mut Writer) {
     w.make_any_state();
     let message = w.post();
     let peer = w.route.to.machine.clone();
-    for _ in 0..w.dice.between(1, 3) {
+    for _ in 0..w.dice.between(2, 3) {
+        w.gap();
         match w.dice.between(0, 7) {
             0 => w.make(SessionState::Idle),
             1 => w.push(Step::Read(w.target())),
             2 => w.push(Step::Restart(peer.clone())),
-            3 | 4 => w.wait_for_limit(&message, &peer, "filed_id_retention"),
+            3 | 4 => {
+                w.make(SessionState::Idle);
+                w.wait_for_limit(&message, &peer, "filed_id_retention");
+            }
             5 => w.fill_queue(0),
             6 if w.has(Auth) => w.change_allowed(),
             _ => {}
         }
-        w.gap();
         w.push(Step::Replay(Replay { message: Some(message.clone()), ..Replay::default() }));
     }
     w.make(SessionState::Idle);

@@ -3,16 +3,19 @@
 use inbox_protocol::{Kind, Param, Profile, SessionState};
 
 use crate::{
-    generate::writer::{Writer, nudged},
-    scenario::{Delivery, DoorAnswer, Expr, Send, SessionRef, Step},
+    generate::{
+        cast::KEY_TWINS,
+        writer::{Writer, nudged},
+    },
+    scenario::{Delivery, DoorAnswer, Expr, Send, SessionChange, SessionRef, Step},
 };
 
 pub(super) fn modes_in_any_state(w: &mut Writer) {
-    w.make_any_state();
-    if w.has(Profile::Wake) && w.dice.percent(30) {
-        w.upset_door();
-    }
-    for _ in 0..w.dice.between(1, 3) {
+    for _ in 0..w.dice.between(2, 5) {
+        w.make_any_state();
+        if w.has(Profile::Wake) && w.dice.percent(50) {
+            w.upset_door();
+        }
         let mut send = w.request();
         w.choose_mode(&mut send);
         if w.dice.percent(20) {
@@ -29,13 +32,13 @@ pub(super) fn repeated_key(w: &mut Writer) {
     w.add_key(&mut send);
     let first = w.send(send);
     for _ in 0..w.dice.between(1, 3) {
+        w.gap();
         match w.dice.between(0, 4) {
             0 => w.make_any_state(),
             1 => w.wait("key_retention / 2"),
             2 | 3 => w.wait_for_limit(&first, &w.route.via.clone(), "key_retention"),
             _ => {}
         }
-        w.gap();
         w.repeat(&first);
     }
 }
@@ -66,7 +69,10 @@ pub(super) fn rejection_and_retry(w: &mut Writer) {
     w.add_key(&mut send);
     let mut retry = send.clone();
     match w.dice.between(0, 5) {
-        0 => w.spoil(&mut send),
+        0 => {
+            let flaw = w.flaws().swap_remove(0);
+            w.spoil(&mut send, flaw);
+        }
         1 => send.text_bytes = Some(w.text_limit()),
         2 if w.has(Profile::Wake) => {
             w.make(SessionState::Ended);
@@ -88,25 +94,65 @@ pub(super) fn rejection_and_retry(w: &mut Writer) {
     }
 }
 
-/// Some requests fail two checks at once, which shows the order of the checks.
 pub(super) fn malformed_requests(w: &mut Writer) {
-    for _ in 0..w.dice.between(3, 8) {
-        let mut send = w.request();
-        let faults = w.dice.weighted(&[(10, 1), (1, 2), (1, 4), (1, 8), (1, 3), (1, 5), (1, 6), (1, 10)]);
-        if faults & 2 != 0 {
+    let count = w.dice.pick(&[10, 25, 50]);
+    for flaw in w.flaws().into_iter().take(count) {
+        let mut send = w.plain_request();
+        w.spoil(&mut send, flaw);
+        w.send(send);
+    }
+}
+
+/// Requests that fail several checks at once, which shows the order of the checks.
+pub(super) fn order_of_checks(w: &mut Writer) {
+    w.make_any_state();
+    let mut send = w.patient_request();
+    w.add_key(&mut send);
+    let first = w.send(send);
+    for _ in 0..w.dice.between(4, 8) {
+        let mut send = if w.dice.percent(30) { w.same_as(&first) } else { w.request() };
+        if w.dice.percent(40) {
             send.text_bytes = Some(w.text_limit());
         }
-        if faults & 4 != 0 {
+        if w.dice.percent(30) {
             send.to = Some(SessionRef { session: "nobody".into(), ..w.target() });
         }
-        if faults & 8 != 0 {
+        if w.dice.percent(25) {
             send.set = Some([("from".into(), "nobody".into())].into_iter().collect());
         }
-        if faults & 1 != 0 {
-            w.spoil(&mut send);
+        if w.has(Profile::Auth) && w.dice.percent(40) {
+            send.caller = Some(w.cast.stranger.clone());
+        }
+        if w.dice.percent(15) {
+            let flaw = w.flaws().swap_remove(0);
+            w.spoil(&mut send, flaw);
         }
         w.send(send);
     }
+}
+
+/// Requests that look wrong or repeated, and are neither. Each costs one input while the session is busy.
+pub(super) fn odd_but_well_formed(w: &mut Writer) {
+    w.go_local();
+    w.make(SessionState::Busy);
+    let mut twins = KEY_TWINS.to_vec();
+    w.dice.shuffle(&mut twins);
+    for keys in &twins[..w.dice.pick(&[2, 4, 8])] {
+        let key_bytes = w.dice.percent(25).then(|| Expr::number(w.dice.pick(&[70, 255, 255])));
+        let mut send = Send { key: Some(keys[0].into()), key_bytes, ..w.plain_request() };
+        match w.dice.between(0, 4) {
+            0 | 1 => send.set = Some(w.spelled_out_default()),
+            2 => w.add_from(&mut send),
+            3 if w.has(Profile::Wake) => {
+                (send.text, send.text_bytes) = (Some(w.dice.pick(&[" ", "\n"]).into()), None)
+            }
+            _ => {}
+        }
+        let first = w.send(send);
+        let twin = Send { key: Some(keys[1].into()), ..w.same_as(&first) };
+        w.send(twin);
+    }
+    w.push(if w.has(Profile::Wake) { Step::Read(w.target()) } else { Step::Turns(w.target()) });
 }
 
 pub(super) fn full_queue(w: &mut Writer) {
@@ -144,12 +190,19 @@ pub(super) fn full_queue(w: &mut Writer) {
 
 pub(super) fn other_callers(w: &mut Writer) {
     w.make_any_state();
+    if w.dice.percent(70) {
+        // Rights on the target alone, so that naming a neighbour in `from` is forbidden.
+        let neighbour = w.session_on(&w.route.via.clone());
+        for (session, allow) in [(w.name(&neighbour), vec![]), (w.target(), vec![w.cast.colleague.clone()])] {
+            w.push(Step::Session(SessionChange { allow: Some(allow), ..SessionChange::of(session) }));
+        }
+    }
     let mut send = w.request();
     w.add_key(&mut send);
     send.caller = w.dice.percent(50).then(|| w.cast.colleague.clone());
     let first = w.send(send);
-    for _ in 0..w.dice.between(1, 4) {
-        if w.dice.percent(35) {
+    for _ in 0..w.dice.between(3, 6) {
+        if w.dice.percent(25) {
             w.change_allowed();
         }
         w.gap();
@@ -158,10 +211,7 @@ pub(super) fn other_callers(w: &mut Writer) {
         match w.dice.between(0, 4) {
             0 if w.has(Profile::UserTurn) => send.kind = Some(Kind::UserTurn),
             1 if w.has(Profile::IdleNotice) => w.add_subscription(&mut send),
-            2 => {
-                let from = w.session_on(&w.route.via.clone()).session_id;
-                send.set = Some([("from".into(), from.as_str().into())].into_iter().collect());
-            }
+            2 => w.add_from(&mut send),
             _ => {}
         }
         w.send(send);

@@ -67,11 +67,14 @@ pub(super) fn notices_from_outside(w: &mut Writer) {
     }
     let (message, subscriber) = subscribe(w);
     w.route = Route { via: subscriber.machine.clone(), to: subscriber };
-    if w.dice.percent(30) {
+    if w.dice.percent(40) {
         w.make(SessionState::Busy);
         w.fill_queue(0);
     }
-    for _ in 0..w.dice.between(1, 3) {
+    for _ in 0..w.dice.between(2, 3) {
+        if w.dice.percent(30) {
+            w.restart();
+        }
         let mut file = w.outside_message();
         file.in_reply_to = Some(message.clone());
         file.notice = Some(w.dice.pick(&[Notice::Idle, Notice::Ended, Notice::Expired]));

@@ -28,6 +28,40 @@ pub(super) fn mail_behind_a_turn(w: &mut Writer) {
     w.push(Step::Turns(w.target()));
 }
 
+/// Every kind of mail waits, or has reached the present turn, while one thing after another befalls its session.
+pub(super) fn events_around_waiting_mail(w: &mut Writer) {
+    let has_reached = w.dice.percent(40);
+    w.make(if has_reached { SessionState::Idle } else { SessionState::Busy });
+    for _ in 0..w.dice.between(2, 3) {
+        let mut send = w.patient_request();
+        if w.has(Profile::IdleNotice) && w.dice.percent(60) {
+            w.add_subscription(&mut send);
+        }
+        send.kind = (w.has(Profile::UserTurn) && w.dice.percent(40)).then_some(Kind::UserTurn);
+        send.caller = (w.has(Profile::Auth) && w.dice.percent(40)).then(|| w.cast.colleague.clone());
+        w.send(send);
+    }
+    for _ in 0..w.dice.between(2, 4) {
+        let machine = w.route.to.machine.clone();
+        let is_down = w.has(Profile::Wake) && w.dice.percent(25);
+        if is_down {
+            w.push(Step::Kill(machine.clone()));
+        }
+        match w.dice.weighted(&[(6, 0), (w.given(Profile::UserTurn, 3), 1), (w.given(Profile::Auth, 2), 2)]) {
+            0 => w.change_session(),
+            1 => w.toggle_draft(),
+            _ => w.change_allowed(),
+        }
+        if is_down {
+            w.push(Step::Start(machine));
+        }
+        w.gap();
+    }
+    if w.has(Profile::Wake) {
+        w.push(Step::Inspect(w.route.to.machine.clone()));
+    }
+}
+
 /// Reaches what no episode was written for.
 pub(super) fn anything_at_all(w: &mut Writer) {
     w.post();
@@ -70,13 +104,17 @@ pub(super) fn turn_behind_a_draft(w: &mut Writer) {
     } else {
         w.set_draft(true);
     }
-    for _ in 0..w.dice.between(1, 4) {
+    for _ in 0..w.dice.between(2, 4) {
         let mut send = w.request();
-        send.kind = w.dice.percent(65).then_some(Kind::UserTurn);
+        send.kind = w.dice.percent(60).then_some(Kind::UserTurn);
         w.send(send);
     }
     w.gap();
     w.push(Step::Idle(w.target()));
+    if w.dice.percent(30) {
+        w.push(Step::Restart(w.route.to.machine.clone()));
+    }
+    w.pause();
     if w.dice.percent(40) {
         w.wait("local_wake_lifetime + wake_attempts * last_retry");
     }

@@ -11,6 +11,9 @@ use crate::{
     scenario::{Answer, DoorAnswer, Label, Step},
 };
 
+/// Enough for 64 failures, at which a doubling that does not saturate goes wrong.
+const INPUTS_PER_WAKE: u64 = 150;
+
 pub(super) fn failing_door(w: &mut Writer) {
     if w.dice.percent(30) {
         w.make(SessionState::Ended);
@@ -25,11 +28,14 @@ pub(super) fn failing_door(w: &mut Writer) {
             w.wait("first_retry / 2");
             w.post();
         }
+        if w.dice.percent(12) {
+            w.step_clock();
+        }
         w.gap();
         w.next_deadline(&machine);
     }
     if w.dice.percent(60) {
-        w.wait("local_wake_lifetime + wake_attempts * last_retry");
+        w.wait_at_most("local_wake_lifetime + wake_attempts * last_retry", INPUTS_PER_WAKE);
         w.after_expiry(&first);
     }
     w.set_door(DoorAnswer::Ok, None);
@@ -39,6 +45,9 @@ pub(super) fn failing_door(w: &mut Writer) {
 }
 
 pub(super) fn open_offer(w: &mut Writer) {
+    if w.dice.percent(80) {
+        w.go_local();
+    }
     let has_backlog = w.dice.percent(25);
     w.make(if has_backlog { SessionState::Busy } else { SessionState::Idle });
     w.set_door(DoorAnswer::Hold, Some(1));
@@ -52,17 +61,22 @@ pub(super) fn open_offer(w: &mut Writer) {
         w.post();
         w.push(Step::Idle(w.target()));
     }
-    for _ in 0..w.dice.between(1, 3) {
-        match w.dice.between(0, 9) {
+    for _ in 0..w.dice.between(1, 4) {
+        match w.dice.between(0, 13) {
             0 | 1 => w.repeat(&first),
             2 => w.push(Step::Read(w.target())),
             3 => w.change_session(),
             4 if w.has(Inbox) => w.fill_queue(0),
-            5 if w.has(Durable) => w.push(Step::Restart(w.route.to.machine.clone())),
-            6 => {
-                let send = w.request();
+            5 | 6 if w.has(Durable) => w.push(Step::Restart(w.route.to.machine.clone())),
+            7 | 8 => {
+                let mut send = w.request();
+                if w.has(Inbox) && w.dice.percent(60) {
+                    w.choose_mode(&mut send);
+                }
                 w.send(send);
             }
+            9 => w.push(Step::Inspect(w.route.to.machine.clone())),
+            10 | 11 => w.wait_a_while(),
             _ => w.meddle(),
         }
     }
@@ -74,14 +88,16 @@ pub(super) fn open_offer(w: &mut Writer) {
         (w.given(Durable, 2), Some(OfferOutcome::Unknown)),
     ]);
     w.push(Step::Answer(Answer { session: w.target(), outcome }));
+    let answered = w.mark();
     w.gap();
-    if w.dice.percent(50) {
-        w.repeat(&first);
-    }
     if w.dice.percent(50) {
         w.wait("2 * first_retry");
     }
     w.push(Step::Idle(w.target()));
+    if w.dice.percent(40) {
+        w.wait_for_limit(&answered, &w.route.via.clone(), "key_retention");
+    }
+    w.repeat(&first);
 }
 
 /// Answers that count no failure, between answers that do.

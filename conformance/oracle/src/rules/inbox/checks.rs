@@ -6,7 +6,7 @@ use inbox_protocol::{
 
 use super::{
     OpenRequest,
-    keys::claims_known_key,
+    keys::{claims_known_key, rule_for_repeats},
     request::{Content, Request, Urgency},
     tables::{self, Row, describe},
 };
@@ -216,8 +216,13 @@ impl Machine {
             Ok(content) if !warning.as_ref().is_err_and(Breach::is_must) => content,
             _ => return warning,
         };
-        if self.requests.is_behind_undecided(open) || self.retained_key(request).is_some() {
-            return breach(Rule::Ac5, "no second message for a repeated key", offered);
+        let first = self.retained_key(request).map(|key| &key.receipt);
+        if self.requests.is_behind_undecided(open) || first.is_some() {
+            return breach(
+                first.map_or(Rule::Ac5, rule_for_repeats),
+                "no second message for a repeated key",
+                offered,
+            );
         }
         if self.requests.is_behind_repeat(open) {
             return breach(Rule::Ac5, "repeats of a key are judged in order", "a later one is offered first");

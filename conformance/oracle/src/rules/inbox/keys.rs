@@ -57,7 +57,7 @@ impl Machine {
         }
         if receipt.accepted && receipt.message_id != first.message_id {
             return breach(
-                Rule::Ac5,
+                rule_for_repeats(first),
                 format!("no second message: its key stands for {}", shown(first.message_id.as_ref())),
                 format!("`message_id` is {}", shown(receipt.message_id.as_ref())),
             );
@@ -150,4 +150,9 @@ pub(super) fn claims_known_key(receipt: &Receipt) -> bool {
         receipt.idempotency_status,
         Some(IdempotencyStatus::SkippedDuplicate | IdempotencyStatus::Conflict)
     ) || receipt.reason == Some(Reason::IdempotencyConflict)
+}
+
+/// The most specific rule against a second message for the key that got the receipt `first`.
+pub(super) fn rule_for_repeats(first: &Receipt) -> Rule {
+    if first.reason == Some(Reason::Unconfirmed) { Rule::Dur2 } else { Rule::Ac5 }
 }
