@@ -1,13 +1,15 @@
 //! Small things that happen in the gaps of an episode, to the same mail.
 
 use inbox_protocol::{
+    Caller,
     Profile::{Auth, Carrier, Durable, Queue, UserTurn, Wake},
     SessionState, TurnEnd,
 };
 
 use super::writer::{Move, Writer, expr};
 use crate::scenario::{
-    Crash, Cut, Door, DoorAnswer, Expr, HUB, Hub, HubAction, InputType, Network, Replay, SessionChange, Step,
+    Crash, Cut, Door, DoorAnswer, Expr, HUB, Hub, HubAction, InputType, Network, Replay, SessionChange,
+    SessionRef, Step,
 };
 
 pub(super) const ALL: &[Move] = &[
@@ -156,8 +158,12 @@ impl Writer {
     }
 
     pub fn change_allowed(&mut self) {
-        let allow = if self.dice.percent(45) { vec![] } else { vec![self.other_caller()] };
-        self.push(Step::Session(SessionChange { allow: Some(allow), ..SessionChange::of(self.target()) }));
+        let callers = if self.dice.percent(55) { vec![] } else { vec![self.other_caller()] };
+        self.allow(self.target(), callers);
+    }
+
+    pub fn allow(&mut self, session: SessionRef, callers: Vec<Caller>) {
+        self.push(Step::Session(SessionChange { allow: Some(callers), ..SessionChange::of(session) }));
     }
 
     pub fn inspect(&mut self) {

@@ -24,12 +24,12 @@ use crate::scenario::{Scenario, Step};
 const PROFILE_CHANCES: [(Profile, u64); 8] = [
     (Profile::Queue, 100),
     (Profile::Inbox, 90),
-    (Profile::Auth, 35),
+    (Profile::Auth, 40),
     (Profile::Wake, 95),
     (Profile::Durable, 70),
-    (Profile::Carrier, 55),
-    (Profile::IdleNotice, 45),
-    (Profile::UserTurn, 35),
+    (Profile::Carrier, 60),
+    (Profile::IdleNotice, 50),
+    (Profile::UserTurn, 40),
 ];
 
 /// The scenario of `seed`, for a cluster whose implementations declare `nodes`.

@@ -16,8 +16,8 @@ pub(super) fn propose(dice: &mut Dice) -> BTreeMap<Param, Expr> {
     // A first wait above the last is odd, and allowed.
     let last = first * dice.pick(&[1, 2, 4, 5, 6, 8, 8, 11, 16, 32]) / 2;
     let lifetime = |dice: &mut Dice| {
-        let age: u64 = (0..dice.between(0, 4)).map(|doublings| (first << doublings).min(last)).sum();
-        age as i64 + dice.edge()
+        let age: u64 = (0..dice.between(1, 4)).map(|doublings| (first << doublings).min(last)).sum();
+        age as i64 + dice.pick(&[-1, 0, 0, 1, 1])
     };
     let retries = |dice: &mut Dice, most| (last * dice.between(1, most)) as i64;
     let mut times = vec![
@@ -25,7 +25,7 @@ pub(super) fn propose(dice: &mut Dice) -> BTreeMap<Param, Expr> {
         (Param::LastRetry, last as i64),
         (Param::LocalWakeLifetime, lifetime(dice)),
         (Param::RemoteWakeLifetime, lifetime(dice)),
-        (Param::OfflineCeiling, retries(dice, 5) + dice.edge()),
+        (Param::OfflineCeiling, retries(dice, 4) + dice.pick(&[-1, 0, 0, 1, 1])),
     ];
     for param in [Param::IdleSubscriptionLifetime, Param::KeyRetention, Param::FiledIdRetention] {
         if dice.percent(80) {

@@ -41,6 +41,7 @@ pub(super) struct Habits {
     keyed: u64,
     other_caller: u64,
     notify: u64,
+    named_sender: u64,
     user_turn: u64,
     odd_text: u64,
     long_text: u64,
@@ -57,6 +58,7 @@ impl Habits {
             keyed: rate(Some(Profile::Inbox), &[0, 40, 90]),
             other_caller: rate(Some(Profile::Auth), &[0, 15, 35]),
             notify: rate(Some(Profile::IdleNotice), &[0, 20, 60]),
+            named_sender: rate(Some(Profile::Inbox), &[0, 0, 30]),
             user_turn: rate(Some(Profile::UserTurn), &[0, 20, 50]),
             odd_text: rate(None, &[0, 20, 70]),
             long_text: rate(None, &[0, 0, 25]),
@@ -106,6 +108,9 @@ impl Writer {
         }
         if self.dice.percent(self.habits.notify) {
             self.add_subscription(&mut send);
+        }
+        if self.dice.percent(self.habits.named_sender) {
+            self.add_from(&mut send);
         }
         if self.dice.percent(self.habits.user_turn) {
             send.kind = Some(Kind::UserTurn);

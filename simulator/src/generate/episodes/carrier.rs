@@ -43,7 +43,7 @@ pub(super) fn offline_machine(w: &mut Writer) {
                 w.set_hub(does, Some(1));
                 w.next_deadline(&via);
             }
-            5 if w.dice.percent(50) => w.step_clock(),
+            5 => w.step_clock(),
             _ => w.next_deadline(&via),
         }
         w.gap();
@@ -167,7 +167,7 @@ pub(super) fn failing_carries(w: &mut Writer) {
         w.gap();
         w.next_deadline(&w.route.via.clone());
     }
-    if w.dice.percent(60) {
+    if w.dice.percent(75) {
         w.wait("remote_wake_lifetime + wake_attempts * last_retry");
         w.after_expiry(&first);
     }

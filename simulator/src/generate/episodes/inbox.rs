@@ -7,7 +7,7 @@ use crate::{
         cast::KEY_TWINS,
         writer::{Writer, nudged},
     },
-    scenario::{Delivery, DoorAnswer, Expr, Send, SessionChange, SessionRef, Step},
+    scenario::{Delivery, DoorAnswer, Expr, Send, SessionRef, Step},
 };
 
 pub(super) fn modes_in_any_state(w: &mut Writer) {
@@ -193,9 +193,8 @@ pub(super) fn other_callers(w: &mut Writer) {
     if w.dice.percent(70) {
         // Rights on the target alone, so that naming a neighbour in `from` is forbidden.
         let neighbour = w.session_on(&w.route.via.clone());
-        for (session, allow) in [(w.name(&neighbour), vec![]), (w.target(), vec![w.cast.colleague.clone()])] {
-            w.push(Step::Session(SessionChange { allow: Some(allow), ..SessionChange::of(session) }));
-        }
+        w.allow(w.name(&neighbour), vec![]);
+        w.allow(w.target(), vec![w.cast.colleague.clone()]);
     }
     let mut send = w.request();
     w.add_key(&mut send);
@@ -208,7 +207,7 @@ pub(super) fn other_callers(w: &mut Writer) {
         w.gap();
         let mut send = if w.dice.percent(35) { w.same_as(&first) } else { w.request() };
         send.caller = w.dice.percent(80).then(|| w.other_caller());
-        match w.dice.between(0, 4) {
+        match w.dice.between(0, 3) {
             0 if w.has(Profile::UserTurn) => send.kind = Some(Kind::UserTurn),
             1 if w.has(Profile::IdleNotice) => w.add_subscription(&mut send),
             2 => w.add_from(&mut send),

@@ -35,7 +35,7 @@ pub(super) const ALL: &[Move] = &[
     Move::new(4, &[Carrier], carrier::pacing_of_several_lanes),
     Move::new(2, &[Carrier], carrier::late_answer),
     Move::new(3, &[Carrier], carrier::second_outage),
-    Move::new(6, &[Carrier], carrier::failing_carries),
+    Move::new(8, &[Carrier], carrier::failing_carries),
     Move::new(4, &[Carrier], carrier::open_carry),
     Move::new(5, &[Carrier], carrier::carried_in_again),
     Move::new(3, &[Carrier], carrier::mail_from_outside),

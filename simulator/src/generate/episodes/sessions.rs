@@ -32,6 +32,9 @@ pub(super) fn mail_behind_a_turn(w: &mut Writer) {
 pub(super) fn events_around_waiting_mail(w: &mut Writer) {
     let has_reached = w.dice.percent(40);
     w.make(if has_reached { SessionState::Idle } else { SessionState::Busy });
+    if w.has(Profile::Auth) {
+        w.allow(w.target(), vec![w.cast.colleague.clone()]);
+    }
     for _ in 0..w.dice.between(2, 3) {
         let mut send = w.patient_request();
         if w.has(Profile::IdleNotice) && w.dice.percent(60) {
@@ -47,7 +50,7 @@ pub(super) fn events_around_waiting_mail(w: &mut Writer) {
         if is_down {
             w.push(Step::Kill(machine.clone()));
         }
-        match w.dice.weighted(&[(6, 0), (w.given(Profile::UserTurn, 3), 1), (w.given(Profile::Auth, 2), 2)]) {
+        match w.dice.weighted(&[(6, 0), (w.given(Profile::UserTurn, 3), 1), (w.given(Profile::Auth, 3), 2)]) {
             0 => w.change_session(),
             1 => w.toggle_draft(),
             _ => w.change_allowed(),
@@ -99,8 +102,10 @@ pub(super) fn turns_that_end_by_themselves(w: &mut Writer) {
 
 pub(super) fn turn_behind_a_draft(w: &mut Writer) {
     w.make_any_state();
-    if w.has(Profile::Queue) && w.dice.percent(25) {
-        w.set_door(DoorAnswer::Draft, Some(1));
+    if w.has(Profile::Queue) && w.dice.percent(35) {
+        w.set_draft(false);
+        let times = w.dice.pick(&[1, 1, 3]);
+        w.set_door(DoorAnswer::Draft, Some(times));
     } else {
         w.set_draft(true);
     }
@@ -122,7 +127,13 @@ pub(super) fn turn_behind_a_draft(w: &mut Writer) {
         w.push(Step::Read(w.target()));
     }
     w.gap();
+    if w.dice.percent(30) {
+        w.set_door(DoorAnswer::Failed, Some(2));
+    }
     w.set_draft(false);
+    if w.dice.percent(50) {
+        w.wait("3 * first_retry + 1ms");
+    }
     w.gap();
     w.push(Step::Turns(w.target()));
 }
