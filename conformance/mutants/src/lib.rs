@@ -8,4 +8,4 @@ mod mutants;
 mod node;
 
 pub use lawful::Lawful;
-pub use mutants::Mutant;
+pub use mutants::{Mutant, Origin};

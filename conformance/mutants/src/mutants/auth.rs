@@ -28,8 +28,7 @@ pub fn all() -> Vec<Mutant> {
         }),
         breaks(Auth1, "checks-from-only-with-a-subscription").before(|node, input| {
             let known = field(input, "from").as_str().is_some_and(|id| node.sessions.contains_key(id));
-            if known && field(input, "notify_when_idle") != true && field(input, "idempotency_key").is_null()
-            {
+            if known && field(input, "notify_when_idle") != true && field(input, KEY).is_null() {
                 set_field(input, "from", Value::Null);
             }
         }),

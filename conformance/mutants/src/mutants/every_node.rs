@@ -188,7 +188,7 @@ fn undelivered() -> Vec<Mutant> {
         breaks(Msg4, "is-a-millisecond-past-its-slack")
             .late_by(Timing::LastMoment, 500)
             .skewing(Param::Slack, 1),
-        breaks(Msg4, "start-does-not-offer-what-waits").after(|node, input| match input {
+        breaks(Msg4, "start-does-not-offer-what-waits").or(Dur1).after(|node, input| match input {
             InputKind::Init(_) => {
                 node.disk.waiting_mut().for_each(|letter| letter.held = letter.failures == 0)
             }

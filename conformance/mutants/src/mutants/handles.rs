@@ -12,6 +12,8 @@ use crate::node::{
     request::Request,
 };
 
+pub const KEY: &str = "idempotency_key";
+
 /// A field of the request in `input`: `null` if either is absent.
 pub fn field<'a>(input: &'a InputKind, name: &str) -> &'a Value {
     match input {

@@ -5,8 +5,6 @@ use inbox_protocol::{IdempotencyStatus, InputKind, MessageState, Param, Profile,
 use super::{Mutant, breaks, handles::*};
 use crate::flaw::Flaw;
 
-const KEY: &str = "idempotency_key";
-
 pub fn all() -> Vec<Mutant> {
     vec![
         breaks(Ac5, "calls-a-repeat-new").pure().after(|node, _| {

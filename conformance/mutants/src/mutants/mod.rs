@@ -31,9 +31,28 @@ pub struct Mutant {
     pub alternatives: Vec<Rule>,
     /// Whether it breaks its rule and no other.
     pub is_pure: bool,
-    /// Whether its fault is one that was reported of a real system.
-    pub is_from_the_field: bool,
+    /// Where its fault comes from.
+    pub origin: Origin,
     design: Design,
+}
+
+/// Where a mutant's fault comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// A sentence of the contract.
+    Contract,
+    /// A bug report or an old release of a real system.
+    Field,
+}
+
+impl Origin {
+    /// The word that selects such mutants.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Contract => "contract",
+            Self::Field => "field",
+        }
+    }
 }
 
 impl Mutant {
@@ -88,7 +107,7 @@ impl Mutant {
 /// The `plain` lawful node, still to be given the fault by which it breaks `rule`.
 fn breaks(rule: Rule, name: &str) -> Mutant {
     let design = Design::new(name, Habits::default());
-    Mutant { rule, alternatives: Vec::new(), is_pure: false, is_from_the_field: false, design }
+    Mutant { rule, alternatives: Vec::new(), is_pure: false, origin: Origin::Contract, design }
 }
 
 /// What a mutant is, apart from its fault.
@@ -103,7 +122,7 @@ impl Mutant {
     }
 
     fn seen_in_the_field(self) -> Self {
-        Self { is_from_the_field: true, ..self }
+        Self { origin: Origin::Field, ..self }
     }
 
     fn with(mut self, habit: impl FnOnce(&mut Habits)) -> Self {

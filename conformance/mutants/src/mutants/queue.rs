@@ -16,7 +16,7 @@ pub fn all() -> Vec<Mutant> {
             .declaring(&[Profile::Queue])
             .after(offer_after_tool_call),
         breaks(Queue1, "opens-an-offer-for-each-lane").flaw(Flaw::OverlapsOffers),
-        breaks(Queue1, "now-overlooks-an-open-offer").flaw(Flaw::NowIgnoresOpenOffer),
+        breaks(Queue1, "now-overlooks-an-open-offer").or(Ac1).or(Ac2).flaw(Flaw::NowIgnoresOpenOffer),
         breaks(Queue1, "takes-a-session-for-idle-after-ok")
             .instead(|node, input| node.learn_nothing_from(OfferOutcome::Ok, input)),
         breaks(Queue1, "takes-a-session-for-idle-after-unknown")

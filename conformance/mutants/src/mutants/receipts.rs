@@ -23,7 +23,7 @@ fn modes() -> Vec<Mutant> {
             }
         }),
         breaks(Ac1, "downgrades-strict-now-while-busy").before(|node, input| {
-            if node.asks_for(input, SessionState::Busy) && field(input, "idempotency_key").is_null() {
+            if node.asks_for(input, SessionState::Busy) && field(input, KEY).is_null() {
                 set_field(input, "strict", false);
             }
         }),
@@ -138,7 +138,7 @@ fn doors() -> Vec<Mutant> {
         breaks(Door1, "calls-a-busy-door-unavailable").flaw(Flaw::BusyDoorIsUnavailable),
         breaks(Door1, "does-not-count-a-requests-own-failure").or(Wake2).flaw(Flaw::OwnOfferIsNotCounted),
         breaks(Door1, "counts-a-failure-at-a-door-that-it-skipped")
-            .or(Wake1)
+            .or(Msg4)
             .with(|habits| habits.skips_ended_door = true)
             .after(|node, input| {
                 if let Some(place) = node.just_filed()

@@ -6,8 +6,6 @@ use serde_json::Value;
 use super::{Mutant, breaks, handles::*};
 use crate::flaw::Flaw;
 
-const KEY: &str = "idempotency_key";
-
 pub fn all() -> Vec<Mutant> {
     [too_lax(), too_strict(), limits(), passed_on()].into_iter().flatten().collect()
 }
@@ -41,7 +39,8 @@ fn too_lax() -> Vec<Mutant> {
 }
 
 fn too_strict() -> Vec<Mutant> {
-    let rejects = |name| breaks(Msg4, name).or(Ac4);
+    // Which rule a wrong rejection breaks depends on the mode of the request.
+    let rejects = |name| breaks(Ac4, name).or(Ac2).or(Ac3).or(Msg4);
     vec![
         rejects("rejects-text-at-the-limit").skewing(Param::MaxTextBytes, -1),
         rejects("is-full-one-message-early").skewing(Param::QueueCapacity, -1),

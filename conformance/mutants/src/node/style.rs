@@ -66,9 +66,17 @@ impl Engine {
 
 /// Moves the first output, which files `id`, behind that message's first attempt.
 fn put_attempt_first(outputs: &mut [Output], id: &MessageId) {
+    // Only a carry that comes after a notice may leave out the subscription that it settles.
+    let settled = if let Some(Output::Noticed { in_reply_to, .. }) = outputs.first() {
+        Some(in_reply_to)
+    } else {
+        None
+    };
     let mut attempts = outputs.iter().skip(1).map_while(|output| match output {
         Output::Offer { messages, .. } => Some(messages.as_slice()),
-        Output::Carry { message, .. } => Some(std::slice::from_ref(message)),
+        Output::Carry { message, .. } if Some(&message.message_id) != settled => {
+            Some(std::slice::from_ref(message))
+        }
         _ => None,
     });
     if let Some(index) = attempts.position(|messages| messages.iter().any(|m| m.message_id == *id)) {

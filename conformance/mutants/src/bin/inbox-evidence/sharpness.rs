@@ -17,9 +17,9 @@ const MAX_MEDIAN_STEPS: usize = 8;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Only the mutants whose name or rule matches one of these globs
+    /// Only the mutants whose name, rule or origin matches one of these globs
     filters: Vec<Pattern>,
-    /// Print the names, and run nothing
+    /// Print the names, origins and rules, and run nothing
     #[arg(long, group = "mode")]
     list: bool,
     /// Count the node inputs until seeds first catch each mutant, as a median over 20 ranges of seeds
@@ -34,9 +34,16 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Outcome {
-    let mutants = select(Mutant::all(), &args.filters, |mutant| vec![mutant.name(), mutant.rule.as_str()])?;
+    let mutants = select(Mutant::all(), &args.filters, |mutant| {
+        vec![mutant.name(), mutant.rule.as_str(), mutant.origin.as_str()]
+    })?;
+    let width = mutants.iter().map(|mutant| mutant.name().len()).max().unwrap_or_default();
     if args.list {
-        mutants.iter().for_each(|mutant| println!("{:<8} {}", mutant.rule, mutant.name()));
+        for mutant in &mutants {
+            let rules = [mutant.rule].into_iter().chain(mutant.alternatives.iter().copied());
+            let rules = rules.map(Rule::as_str).collect::<Vec<_>>().join(" or ");
+            println!("{:<width$} {:<8} {rules}", mutant.name(), mutant.origin.as_str());
+        }
         return Ok(true);
     }
     if args.effort {
@@ -45,7 +52,6 @@ pub fn run(args: &Args) -> Outcome {
     let suite = Suite::embedded();
     let trials = mutants.par_iter().map(|mutant| Trial::hold(mutant, &suite, args));
     let trials = trials.collect::<Outcome<Vec<_>>>()?;
-    let width = mutants.iter().map(|mutant| mutant.name().len()).max().unwrap_or_default();
     println!("{:<8} {:<width$} {:>4} {:>5}  caught in the suite by", "rule", "mutant", "seed", "steps");
     trials.iter().for_each(|trial| trial.print(width));
     Ok(summarise(&trials, args.seeds))
