@@ -40,7 +40,8 @@ class Doors:
     def offer(self, offer: Offer) -> None:
         """Open an offer. Its mail is stored as offered first, for the next start to see (DUR-2)."""
         for mail in offer.mail:
-            self._mailbox.move(mail, "offered")
+            if mail.has_wake:
+                self._mailbox.move(mail, "offered")
         messages = [mail.message for mail in offer.mail]
         call = self._machine.ask("offer", session_id=offer.session_id, messages=messages)
         self._open[call] = offer

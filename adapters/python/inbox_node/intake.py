@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from .doors import Doors, Offer
 from .machine import Machine
-from .mailbox import Mail, Mailbox
+from .mailbox import Mail, Mailbox, State
 from .notices import Notices
 from .request import MalformedError, Request, parse, receipt
 from .wire import Address, Message, OfferOutcome
@@ -92,7 +92,7 @@ class Intake:
     def _offer_at_once(self, ask: Ask) -> None:
         """Offer it alone (AC-3), even to an ended session, where DOOR-1 would allow a skip."""
         # What is stored now is what a kill must leave behind: an unconfirmed message (DUR-2).
-        mail = self._file(self._compose(ask))
+        mail = self._file(self._compose(ask), "undecided")
         self._remember(ask, "unconfirmed", mail.id)
         if ask.scoped_key is not None:
             self._repeats[ask.scoped_key] = []
@@ -135,9 +135,9 @@ class Intake:
         self._answer(ask, reason, message["message_id"])
         return self._file(message)
 
-    def _file(self, message: Message) -> Mail:
+    def _file(self, message: Message, state: State = "waiting") -> Mail:
         self._notices.subscribe(message)
-        return self._mailbox.file(message)
+        return self._mailbox.file(message, state)
 
     def _remember(self, ask: Ask, reason: str, message_id: str) -> None:
         if ask.scoped_key is not None:

@@ -7,7 +7,9 @@ from typing import Literal, NamedTuple
 from .machine import Machine
 from .wire import Address, Json, Message, destination
 
-State = Literal["waiting", "offered", "expired", "unconfirmed"]
+State = Literal["waiting", "offered", "undecided", "expired", "unconfirmed"]
+# The message of an undecided request is in an offer, but in no lane: it takes no room yet.
+IN_AN_OFFER = ("offered", "undecided")
 
 
 @dataclass
@@ -60,7 +62,7 @@ class Mailbox:
         self._waiting: Counter[Address] = Counter()
         stored = [Mail(**fields) for _, fields in self._table.items()]
         for mail in sorted(stored, key=lambda mail: mail.order):
-            if mail.state == "offered":
+            if mail.state in IN_AN_OFFER:
                 mail.state = "unconfirmed"  # DUR-2: a kill cut its offer off.
             self._index(mail)
 
@@ -135,7 +137,7 @@ class Mailbox:
             mail
             for mail in self._unread.values()
             if destination(mail.message) == at
-            and mail.state != "offered"
+            and mail.state not in IN_AN_OFFER
             and not (mail.has_wake and mail.message["kind"] == "user_turn")
         ]
 
@@ -148,6 +150,7 @@ class Mailbox:
                 "expiry": mail.expiry,
             }
             for mail in self._unread.values()
+            if mail.state != "undecided"
         ]
 
     def _lane_id(self, message: Message) -> LaneId:
