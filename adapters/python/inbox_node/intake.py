@@ -136,7 +136,7 @@ class Intake:
         return self._file(message)
 
     def _file(self, message: Message, state: State = "waiting") -> Mail:
-        self._notices.subscribe(message)
+        self._notices.subscribe(message, undecided=state == "undecided")
         return self._mailbox.file(message, state)
 
     def _remember(self, ask: Ask, reason: str, message_id: str) -> None:

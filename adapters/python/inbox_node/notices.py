@@ -43,8 +43,11 @@ class Notices:
         for _, fields in self._table.items():
             self._hold(Subscription(**fields))
 
-    def subscribe(self, message: Message) -> None:
-        """Hold the subscription of a message that is being filed, if it has one."""
+    def subscribe(self, message: Message, *, undecided: bool = False) -> None:
+        """Hold the subscription of a message that is being filed, if it has one.
+
+        That of an undecided request is only stored, so that it is held after a kill.
+        """
         subscriber = message.get("notify")
         if subscriber is None or message["kind"] == "notice":
             return
@@ -55,8 +58,9 @@ class Notices:
             subscriber,
             self._machine.now + self._machine.params["idle_subscription_lifetime_ms"],
         )
-        self._hold(subscription)
         self._save(subscription)
+        if not undecided:
+            self._hold(subscription)
 
     def holds(self, message_id: str) -> bool:
         """Tell whether that message's subscription is still this machine's to settle."""
@@ -66,7 +70,7 @@ class Notices:
         """Stop holding that message's subscription, without a notice."""
         if subscription := self._held.pop(message_id, None):
             del self._by_receiver[subscription.receiver][message_id]
-            self._table.delete(message_id)
+        self._table.delete(message_id)
 
     def reached(self, message_id: str) -> None:
         """Note that a message is in its session. No earlier turn counts (IDLE-3)."""

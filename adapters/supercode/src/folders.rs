@@ -28,7 +28,9 @@ unsafe extern "C" fn readdir64(folder: *mut DIR) -> *mut dirent64 {
 unsafe extern "C" fn closedir(folder: *mut DIR) -> c_int {
     LISTINGS.lock().unwrap_or_else(PoisonError::into_inner).remove(&folder.addr());
     // SAFETY: this is the type of `closedir`, and the caller keeps its contract.
-    unsafe { mem::transmute::<*mut c_void, unsafe extern "C" fn(*mut DIR) -> c_int>(original(c"closedir"))(folder) }
+    unsafe {
+        mem::transmute::<*mut c_void, unsafe extern "C" fn(*mut DIR) -> c_int>(original(c"closedir"))(folder)
+    }
 }
 
 /// # Safety

@@ -33,15 +33,16 @@ pub fn send(caller: &str, request: &Request) -> Result<String> {
     let from = subscriber.map_or_else(operator, |session_id| names::address(None, session_id))?;
     // The crate hashes a key into the id. With no key the id, and so the order of mail, would be random.
     let key = next_serial()?.to_string();
+    let text = names::encode_text(&request.text);
     if request.kind == Some(Kind::UserTurn) {
         let id = mail_file::message_id_for(&from, Some(&key))?;
-        let turn = Envelope::new(from, caller, MailKind::User, ReplyVia::None, &request.text)?;
+        let turn = Envelope::new(from, caller, MailKind::User, ReplyVia::None, &text)?;
         store(&to, &Envelope { id: id.clone(), ..turn })?;
         return Ok(id);
     }
     let caller = Caller { address: from, name: caller.to_owned() };
     let filing = Filing { subject: None, key: Some(key), wake: true };
-    let id = mail_file::file(&caller, &to, &request.text, &filing)?.message_id;
+    let id = mail_file::file(&caller, &to, &text, &filing)?.message_id;
     subscribe(&to, &id, &caller.address)?;
     Ok(id)
 }
@@ -64,7 +65,7 @@ pub fn take_in(to: &MailAddress, message: &Message) -> Result<()> {
         in_reply_to: message.in_reply_to.as_deref().map(names::encode_id),
         // Another implementation words its notices otherwise.
         subject: message.notice.clone(),
-        ..Envelope::new(from, &message.caller, kind, reply_via, &message.text)?
+        ..Envelope::new(from, &message.caller, kind, reply_via, names::encode_text(&message.text))?
     };
     store(to, &envelope)
 }
@@ -140,7 +141,7 @@ pub fn message(to: &MailAddress, envelope: &Envelope) -> Result<Message> {
         session_id: names::decode(&to.session_id)?,
         kind,
         caller: envelope.from_name.clone(),
-        text: envelope.body.clone(),
+        text: names::decode_text(&envelope.body),
         notify,
         in_reply_to: envelope.in_reply_to.as_deref().map(names::decode_id).transpose()?,
         notice: notice.map(str::to_owned),

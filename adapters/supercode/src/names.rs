@@ -9,6 +9,10 @@ pub const SESSION_HARNESS: &str = "codex";
 /// Marks a message id that another implementation chose.
 const FOREIGN: &str = "x-";
 
+const ESCAPE: &str = "\u{e000}";
+const ESCAPED_ESCAPE: &str = "\u{e000}1";
+const ESCAPED_NUL: &str = "\u{e000}0";
+
 /// A machine's or session's name as the crate sees it.
 pub fn encode(name: &str) -> String {
     hex::encode(name)
@@ -39,4 +43,14 @@ pub fn encode_id(id: &str) -> String {
 /// The reverse of [`encode_id`].
 pub fn decode_id(id: &str) -> Result<String> {
     id.strip_prefix(FOREIGN).map_or_else(|| Ok(id.to_owned()), decode)
+}
+
+/// A text as the crate sees it. It passes texts as arguments, which cannot hold NUL, so MSG-3 is shimmed.
+pub fn encode_text(text: &str) -> String {
+    text.replace(ESCAPE, ESCAPED_ESCAPE).replace('\0', ESCAPED_NUL)
+}
+
+/// The reverse of [`encode_text`].
+pub fn decode_text(text: &str) -> String {
+    text.replace(ESCAPED_NUL, "\0").replace(ESCAPED_ESCAPE, ESCAPE)
 }

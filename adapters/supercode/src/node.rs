@@ -174,7 +174,7 @@ impl Node {
         if is_user_turn && self.sessions.has_draft(session) {
             return answer(stand_in, Outcome::Failed);
         }
-        message.text = if is_user_turn { typed } else { mail::unwrap_text(&typed)? };
+        message.text = names::decode_text(&if is_user_turn { typed } else { mail::unwrap_text(&typed)? });
         self.reports.push_back(offer(&[message], Some(stand_in)));
         Ok(())
     }
@@ -214,7 +214,7 @@ fn ready() -> Result<Value> {
         "name": "supercode-harness",
         "version": version,
         "profiles": ["wake", "carrier", "idle_notice", "user_turn"],
-        "shimmed": ["CARRY-2", "TURN-1"],
+        "shimmed": ["MSG-3", "CARRY-2", "TURN-1"],
         "params": {
             "wake_attempts": WAKE_ATTEMPTS,
             "local_wake_lifetime_ms": LOCAL_WAKE_LIFETIME.as_millis(),
@@ -224,8 +224,6 @@ fn ready() -> Result<Value> {
             "first_retry_ms": 2_000,
             "last_retry_ms": 300_000,
             "offline_ceiling_ms": mail::OFFLINE_CEILING_MS,
-            // The crate has no such limit. This keeps runs from expecting a small one.
-            "queue_capacity": 1_000,
             // Text goes to a pane as one argument, which Linux holds to 128 KiB, and escaping can make it five times as long.
             "max_text_bytes": 25_000,
             // The crate polls, and a subscription is expired by the first poll past its lifetime.
