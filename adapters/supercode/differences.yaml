@@ -45,3 +45,7 @@
   rule: TURN-2
   what: A user turn has no wake, so it is tried on every pass while its session runs, never while it has ended, and never expires.
   source: "`src/mail_watch.rs`, `deliver_waiting_user_turns` and `src/mail_route.rs`, `type_user_turns` count no failure."
+- runtimes: [supercode-0.5.150]
+  rule: OFF-4
+  what: A refusal by the hub, or a hub that cannot be reached, starts the 30 days again, though the machine has not answered.
+  source: "`src/mail_watch.rs`, `MailCarrier::tick` drops the machine's `MachineWait` after any pass of carries with no `offline` answer."
