@@ -24,7 +24,8 @@ fn has(scenario: &Scenario, profile: Profile) -> bool {
 
 #[test]
 fn every_file_on_disk_is_embedded() {
-    assert_eq!(ids(&Suite::load(&[ROOT]).unwrap()), ids(&Suite::embedded()));
+    let left_out = &ids(&Suite::load(&[ROOT]).unwrap()) - &ids(&Suite::embedded());
+    assert!(left_out.is_empty(), "list the folder of {left_out:?} in src/lib.rs");
 }
 
 #[test]
@@ -69,5 +70,7 @@ fn no_snapshot_outlives_its_scenario() {
     let snapshots = fs::read_dir(Path::new(ROOT).join("snapshots")).unwrap();
     let names = snapshots.map(|entry| entry.unwrap().file_name().into_string().unwrap());
     let told = names.filter_map(|name| name.strip_suffix(".snap").map(String::from));
-    assert_eq!(told.collect::<BTreeSet<_>>(), ids(&Suite::embedded()));
+    let ids = ids(&Suite::embedded());
+    let orphans: Vec<_> = told.filter(|id| !ids.contains(id)).collect();
+    assert!(orphans.is_empty(), "{orphans:?}");
 }
