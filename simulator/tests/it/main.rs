@@ -6,5 +6,6 @@ mod expectations;
 mod kills;
 mod network;
 mod requests;
+mod seeds;
 mod stage;
 mod time;
