@@ -1,6 +1,6 @@
 //! Works out which attempts are due, and reports the duties whose deadlines have passed.
 
-use inbox_protocol::{Level, MachineId, Millis, Profile, Rule, SessionState, Timestamp};
+use inbox_protocol::{Level, MachineId, Millis, Profile, Rule, SessionState};
 
 use crate::{
     breach::Breach,
@@ -105,8 +105,8 @@ impl Machine {
         while let Some((task, duty, deadline)) =
             (self.floor < limit).then(|| self.duties.pop_before(limit)).flatten()
         {
-            let late =
-                Late { deadline: deadline.max(self.floor), slack: self.params.slack_ms, now: self.now() };
+            let by = self.now().since(deadline.max(self.floor));
+            let late = Late { by, slack: self.params.slack_ms, noticed: self.current.event.at_ms };
             match task {
                 Task::Attempt(_, _, level) => self.attempt_overdue(duty.message, level, &late),
                 Task::Probe(machine, level) => self.probe_overdue(&machine, duty.message, level, &late),
@@ -174,19 +174,21 @@ impl Machine {
 
 /// A deadline that has passed.
 pub(crate) struct Late {
-    deadline: Timestamp,
+    by: Millis,
     slack: Millis,
-    now: Timestamp,
+    /// On the trace's clock, like the events that a finding quotes.
+    noticed: Millis,
 }
 
 impl Late {
     pub fn of(&self, rule: Rule, action: &str, why: &str) -> Breach {
         let slack =
             if self.slack == Millis::ZERO { String::new() } else { format!(" plus {} of slack", self.slack) };
+        let deadline = Millis(self.noticed.0.saturating_sub(self.by.0));
         Breach::new(
             rule,
-            format!("{action} by now_ms {}{slack}: {why}", self.deadline),
-            format!("none by now_ms {}, {} later", self.now, self.now.since(self.deadline)),
+            format!("{action} by {deadline}{slack}: {why}"),
+            format!("none by {}, which is {} later", self.noticed, self.by),
         )
     }
 }
