@@ -1,0 +1,6 @@
+//! Properties of the reference node, over random scripts.
+
+mod cost;
+mod restart;
+mod script;
+mod stores;
