@@ -10,10 +10,7 @@ use std::{
 
 use inbox_protocol::{MachineId, SessionId, Timestamp};
 use inbox_reference::{Record, Store};
-use tokio::{
-    runtime,
-    task::{JoinSet, spawn_blocking},
-};
+use tokio::{runtime, task::spawn_blocking};
 use tokio_util::sync::CancellationToken;
 use tracing::info;
 
@@ -93,13 +90,12 @@ pub async fn serve(
     let (daemon, handle) = Daemon::new(settings, store, records, doors.clone(), hub.clone())
         .map_err(using("data folder", data))?;
 
-    let mut helpers = JoinSet::new();
-    doors.run_agents(&handle, &mut helpers);
+    let stopped = CancellationToken::new();
+    let agents = doors.run_agents(&handle, &stopped);
     if let Some(nats) = Option::clone(&hub) {
-        helpers.spawn(nats.receive(handle.clone()));
+        tokio::spawn(stopped.clone().run_until_cancelled_owned(nats.receive(handle.clone())));
     }
     info!(%machine, socket = %socket.display(), data = %data.display(), "listening");
-    let stopped = CancellationToken::new();
     // Commits block, so the loop has a thread of its own, and requests gather for the next commit meanwhile.
     let (runtime, when_done) = (runtime::Handle::current(), stopped.clone().drop_guard());
     let daemon = spawn_blocking(move || {
@@ -107,7 +103,7 @@ pub async fn serve(
         runtime.block_on(daemon.run(stop));
     });
     Api { daemon: handle, machine, max_body_bytes }.serve(listener, stopped).await;
-    helpers.shutdown().await;
+    agents.join_all().await;
     daemon.await.map_err(|cause| ServeError(format!("the daemon broke down: {cause}")))?;
     info!("stopped");
     Ok(())

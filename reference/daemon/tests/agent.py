@@ -4,6 +4,8 @@ It appends each prompt to `prompts.jsonl`, and refuses to start while the file `
 """
 
 import json
+import signal
+import subprocess
 import sys
 import time
 from pathlib import Path
@@ -44,7 +46,16 @@ def take_turn(blocks: list[str]) -> Json:
     if order == "refuse":
         return {"error": {"code": -32000, "message": "log in first"}}
     if order == "crash":
+        # A child that outlives it, and holds its pipes open.
+        subprocess.Popen(["sleep", "600"])
         sys.exit(1)
+    if order == "ramble":
+        print("not JSON", flush=True)
+        assert "error" in json.loads(sys.stdin.readline())
+        update = {"sessionUpdate": "of_a_later_version"}
+        send({"method": "session/update", "params": {"sessionId": "one", "update": update}})
+        send({"id": "read", "method": "fs/read_text_file", "params": {"sessionId": "one", "path": "/x"}})
+        assert "error" in json.loads(sys.stdin.readline())
     if order == "brood":
         wait_while_held()
     say("heard: ")
@@ -54,6 +65,8 @@ def take_turn(blocks: list[str]) -> Json:
 
 
 def main() -> None:
+    # It ends when its input does, and so shows whether it was given the time.
+    signal.signal(signal.SIGTERM, lambda *_: None)
     if Path("broken").exists():
         sys.exit(1)
     while line := sys.stdin.readline():
@@ -65,6 +78,7 @@ def main() -> None:
         else:
             answer = take_turn([block["text"] for block in request["params"]["prompt"]])
         send({"id": request["id"], **answer})
+    Path("saved").touch()
 
 
 main()

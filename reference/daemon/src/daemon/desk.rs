@@ -24,6 +24,8 @@ use super::{
 pub(super) struct Group {
     /// The one reading of the clock that all its inputs share.
     pub now: Timestamp,
+    /// Whether it begins with `init`.
+    pub starts: bool,
     pub writes: Vec<Write>,
     pub events: Vec<EventKind>,
     /// The same events, as lines of the trace.
@@ -75,6 +77,7 @@ impl Desk {
     }
 
     pub fn start(&mut self, records: Vec<Record>) {
+        self.group.starts = true;
         self.store_changed_sessions(&records);
         if !Note::Machine.is_in(&records) {
             self.group.writes.push(Note::Machine.put(&self.machine));

@@ -147,7 +147,9 @@ impl<S: Store, D: Door, H: Hub> Daemon<S, D, H> {
             self.take_what_else_has_come();
             self.commit();
         }
-        self.record_kill();
+        if self.desk.is_running() {
+            self.record_kill(self.desk.now);
+        }
     }
 
     /// The time to the core's next tick. It is at most half the slack, since a sleep does not notice a
@@ -252,14 +254,17 @@ impl<S: Store, D: Door, H: Hub> Daemon<S, D, H> {
         }
         let Ok(records) = self.store.load() else { return };
         if let Some(mut group) = self.in_doubt.take() {
-            if Note::Commit.find(&records).is_ok_and(|stored| stored == Some(self.commits)) {
+            let stored = Note::Commit.find(&records).is_ok_and(|last| last == Some(self.commits));
+            if stored {
                 self.publish(&mut group);
                 self.desk.drop_open_requests();
             } else {
                 self.desk.refuse(&mut group);
             }
-            let machine = self.desk.machine.clone();
-            self.record(EventKind::Kill { machine, now_ms: group.now }, group.now);
+            // A start that was not stored never happened.
+            if stored || !group.starts {
+                self.record_kill(group.now);
+            }
         }
         self.desk.start(records);
         if self.try_commit() {
@@ -267,11 +272,8 @@ impl<S: Store, D: Door, H: Hub> Daemon<S, D, H> {
         }
     }
 
-    fn record_kill(&mut self) {
-        if self.desk.is_running() {
-            let (machine, now_ms) = (self.desk.machine.clone(), self.desk.now);
-            self.record(EventKind::Kill { machine, now_ms }, now_ms);
-        }
+    fn record_kill(&mut self, now_ms: Timestamp) {
+        self.record(EventKind::Kill { machine: self.desk.machine.clone(), now_ms }, now_ms);
     }
 
     fn record(&mut self, event: EventKind, now: Timestamp) {

@@ -1,6 +1,7 @@
 //! The Agent Client Protocol door: it runs an agent, and keeps one prompt outstanding.
 
 use std::{
+    future::pending,
     mem,
     process::Stdio,
     sync::{Arc, Mutex, PoisonError},
@@ -21,13 +22,18 @@ use agent_client_protocol::{
         },
     },
 };
+use futures_util::FutureExt;
 use inbox_protocol::{Kind, Message, OfferOutcome, SessionState, TurnEnd};
 use serde_json::json;
 use tokio::{
+    process::{ChildStdin, ChildStdout},
     sync::{Mutex as AsyncMutex, Notify, oneshot},
     time::{Instant, sleep, timeout},
 };
-use tokio_util::compat::{TokioAsyncReadCompatExt, TokioAsyncWriteCompatExt};
+use tokio_util::{
+    compat::{TokioAsyncReadCompatExt, TokioAsyncWriteCompatExt},
+    sync::CancellationToken,
+};
 use tracing::{info, warn};
 
 use super::{program::Program, transcript::Transcript};
@@ -88,20 +94,18 @@ impl AgentDoor {
         if taken { outcome.await.unwrap_or(OfferOutcome::Unknown) } else { OfferOutcome::Failed }
     }
 
-    /// Runs the agent, and runs it again whenever it ends.
-    pub async fn supervise(self: Arc<Self>, daemon: Handle) {
+    /// Runs the agent, and runs it again whenever it ends, until `stop`.
+    pub async fn supervise(self: Arc<Self>, daemon: Handle, stop: CancellationToken) {
         let mut pause = FIRST_RESTART;
-        loop {
+        while !stop.is_cancelled() {
             let began = Instant::now();
-            let ended = self.run(&daemon).await;
-            self.transcript.lock().await.end_line().await;
+            let Some(cause) = self.run(&daemon, &stop).await else { return };
             self.enter(Phase::Down, &daemon, SessionState::Ended.into()).await;
             if began.elapsed() >= LAST_RESTART {
                 pause = FIRST_RESTART;
             }
-            let cause = ended.err().unwrap_or_else(|| "it closed its output".into());
             warn!(session_id = ?self.program.session_id, cause, restart_in = ?pause, "the agent ended");
-            sleep(pause).await;
+            stop.run_until_cancelled(sleep(pause)).await;
             pause = LAST_RESTART.min(pause * 2);
         }
     }
@@ -112,9 +116,29 @@ impl AgentDoor {
         daemon.agent_reports(self.program.session_id.clone(), report).await;
     }
 
-    async fn run(&self, daemon: &Handle) -> Result<(), String> {
-        let mut process = self.program.start(Stdio::piped()).map_err(|cause| cause.to_string())?;
-        let (stdin, stdout) = process.0.stdin.take().zip(process.0.stdout.take()).ok_or("it has no pipes")?;
+    /// Runs the agent once. Unless it was `stop` that ended it, says what did.
+    async fn run(&self, daemon: &Handle, stop: &CancellationToken) -> Option<String> {
+        let mut process = match self.program.start(Stdio::piped()) {
+            Ok(process) => process,
+            Err(cause) => return Some(cause.to_string()),
+        };
+        let pipes = process.0.stdin.take().zip(process.0.stdout.take())?;
+        // What it wrote before it exited is still to be read, so only the pipes tell the end.
+        let exit = process.wait_and_clear_up().then(|_| pending());
+        let ended = tokio::select! {
+            ended = stop.run_until_cancelled(self.converse(daemon, pipes)) => ended,
+            never = exit => never,
+        };
+        let status = process.end().await.map_or("killed".into(), |status| status.to_string());
+        self.transcript.lock().await.end_line().await;
+        Some(ended?.map_or_else(|cause| format!("{}; {status}", cause.message), |()| status.clone()))
+    }
+
+    async fn converse(
+        &self,
+        daemon: &Handle,
+        (stdin, stdout): (ChildStdin, ChildStdout),
+    ) -> Result<(), Error> {
         self.enter(Phase::Busy, daemon, SessionState::Busy.into()).await;
         let client = Client
             .v1()
@@ -139,7 +163,7 @@ impl AgentDoor {
             Conversation { door: self, daemon, agent, id }.hold().await;
             Ok(())
         });
-        ended.await.map_err(|cause| cause.message)
+        ended.await
     }
 
     async fn open_conversation(&self, agent: &ConnectionTo<Agent>) -> Result<SessionId, Error> {

@@ -9,6 +9,7 @@ use std::{collections::BTreeMap, path::Path, sync::Arc};
 
 use inbox_protocol::{Message, OfferOutcome, SessionId};
 use tokio::task::JoinSet;
+use tokio_util::sync::CancellationToken;
 
 use self::{acp::AgentDoor, program::Program};
 use crate::{Handle, config::SessionConfig};
@@ -50,13 +51,15 @@ impl Doors {
         Self(doors.collect())
     }
 
-    /// Keeps each agent running, for as long as its task in `tasks` lives.
-    pub fn run_agents(&self, daemon: &Handle, tasks: &mut JoinSet<()>) {
+    /// Keeps each agent running, until `stop`.
+    pub fn run_agents(&self, daemon: &Handle, stop: &CancellationToken) -> JoinSet<()> {
+        let mut tasks = JoinSet::new();
         for door in self.0.values() {
             if let Configured::Agent(agent) = door {
-                tasks.spawn(agent.clone().supervise(daemon.clone()));
+                tasks.spawn(agent.clone().supervise(daemon.clone(), stop.clone()));
             }
         }
+        tasks
     }
 }
 

@@ -4,17 +4,22 @@ use std::{
     collections::BTreeMap,
     io,
     path::{self, Path, PathBuf},
-    process::Stdio,
+    process::{ExitStatus, Stdio},
     time::Duration,
 };
 
 use inbox_protocol::SessionId;
 use rustix::process::{Pid, Signal, kill_process_group};
-use tokio::process::{Child, Command};
+use tokio::{
+    process::{Child, Command},
+    time::timeout,
+};
 
 use crate::config::SessionConfig;
 
 const DEFAULT_TIMEOUT_MS: u64 = 60_000;
+/// How long a process has between SIGTERM and SIGKILL.
+const GRACE: Duration = Duration::from_secs(2);
 
 /// A program with its arguments. No shell reads them.
 pub(super) struct Program {
@@ -63,11 +68,35 @@ impl Program {
     }
 }
 
+impl Process {
+    /// Waits for it to exit, and kills what it has left behind, which could hold its pipes open.
+    pub async fn wait_and_clear_up(&mut self) -> io::Result<ExitStatus> {
+        let group = self.group();
+        let status = self.0.wait().await;
+        signal(group, Signal::KILL);
+        status
+    }
+
+    /// Asks it to end, and gives it a moment to save its work.
+    pub async fn end(mut self) -> Option<ExitStatus> {
+        signal(self.group(), Signal::TERM);
+        timeout(GRACE, self.wait_and_clear_up()).await.ok()?.ok()
+    }
+
+    /// There is an id only until the process is reaped, so it cannot have passed to another.
+    fn group(&self) -> Option<Pid> {
+        Pid::from_raw(self.0.id()?.try_into().ok()?)
+    }
+}
+
 impl Drop for Process {
     fn drop(&mut self) {
-        // There is an id only until the process is reaped, so it cannot have passed to another.
-        if let Some(leader) = self.0.id().and_then(|id| Pid::from_raw(id.try_into().ok()?)) {
-            _ = kill_process_group(leader, Signal::KILL);
-        }
+        signal(self.group(), Signal::KILL);
+    }
+}
+
+fn signal(group: Option<Pid>, signal: Signal) {
+    if let Some(group) = group {
+        _ = kill_process_group(group, signal);
     }
 }

@@ -49,6 +49,16 @@ fn busy_and_idle_come_from_the_turns_and_the_output_is_printed() {
 }
 
 #[test]
+fn output_that_the_daemon_does_not_know_ends_no_conversation() {
+    let mut rig = ready("");
+    assert_eq!(rig.inject(request("s", "ramble", "now"))["reason"], "delivered");
+    rig.await_session("idle");
+    assert!(!rig.text("log").contains("the agent ended"));
+    rig.stop();
+    assert!(rig.path("saved").exists(), "the agent had no time to end by itself");
+}
+
+#[test]
 fn permission_is_denied_unless_the_config_allows_it() {
     for (settings, choice) in [("", "reject_once"), ("permissions = 'allow'", "allow_once")] {
         let rig = ready(settings);

@@ -289,7 +289,6 @@ pub fn judge(traces: &[PathBuf]) -> Vec<Event> {
         let lines = json_lines(&fs::read_to_string(trace).unwrap()).into_iter().skip(1);
         events.extend(lines.map(|line| serde_json::from_value::<Event>(line).unwrap()));
     }
-    events.sort_by_key(|event| event.at_ms);
     let mut oracle = Oracle::default();
     events.iter().for_each(|event| oracle.observe(&Arc::new(event.clone())));
     if let Some(finding) = oracle.finish().findings.first() {
