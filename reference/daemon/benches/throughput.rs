@@ -165,7 +165,7 @@ async fn load(socket: &Path, clients: usize) -> Result<f64> {
             }
             accepted += 1;
         }
-        Ok(accepted)
+        Result::<u32>::Ok(accepted)
     };
     let counts = connections.into_iter().map(send).collect::<JoinSet<_>>().join_all().await;
     Ok(f64::from(counts.into_iter().sum::<Result<u32>>()?) / began.elapsed().as_secs_f64())

@@ -18,7 +18,7 @@ use crate::{
     Daemon, DeclaredSession, DoorKind, Recorder, Settings,
     api::{Api, named_caller, qualified, user_name},
     config::{Config, is_machine_name},
-    daemon::stored_machine,
+    daemon::{Witnessed, stored_machine},
     door::Doors,
     hub::Nats,
     places,
@@ -57,7 +57,7 @@ fn using<E: Display>(what: &str, path: &Path) -> impl Fn(E) -> ServeError {
 /// Runs a daemon on `store` until `stop`.
 pub async fn serve(
     options: ServeOptions,
-    mut store: impl Store + Send + 'static,
+    store: impl Store + Send + 'static,
     stop: impl Future<Output = ()> + Send + 'static,
 ) -> Result<(), ServeError> {
     let ServeOptions { data, socket, config, trace, sessions } = &options;
@@ -67,6 +67,7 @@ pub async fn serve(
         config.sessions.entry(id.clone()).or_default();
     }
     let _claim = places::claim_folder(data).map_err(using("data folder", data))?;
+    let mut store = Witnessed::new(store, data).map_err(using("data folder", data))?;
     let records = store.load().map_err(using("data folder", data))?;
     let machine = machine_name(&config, &records).map_err(using("data folder", data))?;
     let open =

@@ -15,15 +15,18 @@ Json = dict[str, Any]
 
 
 def send(message: Json) -> None:
+    """Write one line of JSON-RPC."""
     print(json.dumps({"jsonrpc": "2.0", **message}), flush=True)
 
 
 def say(text: str) -> None:
+    """Stream a piece of the answer."""
     update = {"sessionUpdate": "agent_message_chunk", "content": {"type": "text", "text": text}}
     send({"method": "session/update", "params": {"sessionId": "one", "update": update}})
 
 
 def ask_permission() -> str:
+    """Ask, and return the option that the client chose."""
     kinds = ["allow_always", "allow_once", "reject_always", "reject_once"]
     params = {
         "sessionId": "one",
@@ -35,11 +38,13 @@ def ask_permission() -> str:
 
 
 def wait_while_held() -> None:
+    """Block while the file `hold` exists."""
     while Path("hold").exists():
         time.sleep(0.02)
 
 
 def take_turn(blocks: list[str]) -> Json:
+    """Work on a prompt, and return its response."""
     with Path("prompts.jsonl").open("a") as log:
         print(json.dumps(blocks), file=log)
     order = blocks[-1].split()[-1]
@@ -54,7 +59,13 @@ def take_turn(blocks: list[str]) -> Json:
         assert "error" in json.loads(sys.stdin.readline())
         update = {"sessionUpdate": "of_a_later_version"}
         send({"method": "session/update", "params": {"sessionId": "one", "update": update}})
-        send({"id": "read", "method": "fs/read_text_file", "params": {"sessionId": "one", "path": "/x"}})
+        send(
+            {
+                "id": "read",
+                "method": "fs/read_text_file",
+                "params": {"sessionId": "one", "path": "/x"},
+            }
+        )
         assert "error" in json.loads(sys.stdin.readline())
     if order == "brood":
         wait_while_held()
@@ -65,7 +76,7 @@ def take_turn(blocks: list[str]) -> Json:
 
 
 def main() -> None:
-    # It ends when its input does, and so shows whether it was given the time.
+    """Serve until the input ends, and then show that there was time to save."""
     signal.signal(signal.SIGTERM, lambda *_: None)
     if Path("broken").exists():
         sys.exit(1)

@@ -27,10 +27,10 @@ use crate::{
 #[derive(Args)]
 pub(super) struct Options {
     /// Print the daemon's answer as JSON
-    #[arg(long, global = true)]
+    #[arg(long, global = true, help_heading = "Common options")]
     json: bool,
     /// How long to wait for the daemon's answer
-    #[arg(long, global = true, value_name = "DURATION", default_value = "2m", value_parser = humantime::parse_duration)]
+    #[arg(long, global = true, help_heading = "Common options", value_name = "DURATION", default_value = "2m", value_parser = humantime::parse_duration)]
     timeout: Duration,
 }
 

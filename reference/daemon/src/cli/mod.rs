@@ -28,7 +28,7 @@ type Outcome = Result<ExitCode, Box<dyn Error>>;
 #[command(name = "inboxd", version, after_help = EXAMPLES)]
 struct Arguments {
     /// The daemon's socket [default: inboxd/inboxd.sock in $XDG_RUNTIME_DIR, or else in ~/.local/share]
-    #[arg(long, global = true, env = "INBOXD_SOCKET", value_name = "PATH")]
+    #[arg(long, global = true, help_heading = "Common options", env = "INBOXD_SOCKET", value_name = "PATH")]
     socket: Option<PathBuf>,
     #[command(flatten)]
     options: calls::Options,

@@ -6,6 +6,7 @@ mod notes;
 mod queries;
 mod sessions;
 mod trace;
+mod witness;
 
 use std::{collections::BTreeMap, mem, pin::pin, sync::Arc, time::Duration};
 
@@ -20,7 +21,6 @@ use tokio::{
 };
 use tracing::{error, info, warn};
 
-pub(crate) use self::notes::stored_machine;
 use self::{
     desk::{Desk, Group},
     handle::Job,
@@ -30,6 +30,7 @@ pub use self::{
     handle::{Handle, Refusal},
     trace::Recorder,
 };
+pub(crate) use self::{notes::stored_machine, witness::Witnessed};
 use crate::{CarryAnswer, Door, Hub};
 
 /// The most requests that share a commit.

@@ -1,5 +1,7 @@
 //! What the daemon keeps in the store beside the core's records, in the same commits.
 
+use std::slice;
+
 use inbox_protocol::MachineId;
 use inbox_reference::{Key, Record, StoreError, Write};
 use serde::{
@@ -41,6 +43,14 @@ impl Note<'_> {
 
     pub fn is_in(&self, records: &[Record]) -> bool {
         matches!(self.find::<IgnoredAny>(records), Ok(Some(_)))
+    }
+
+    /// The last value that `writes` give it.
+    pub fn written<T: DeserializeOwned>(&self, writes: &[Write]) -> Option<T> {
+        writes.iter().rev().find_map(|write| match write {
+            Write::Put(record) => self.find(slice::from_ref(record)).ok()?,
+            Write::Delete(_) => None,
+        })
     }
 
     pub fn find<T: DeserializeOwned>(&self, records: &[Record]) -> Result<Option<T>, StoreError> {

@@ -131,12 +131,13 @@ fn a_real_agent_shows_ac_1_to_ac_6() {
     fs::write(rig.path("config.toml"), config).unwrap();
     rig.start();
     rig.await_session("idle");
-    let inject = |flags: &str, code, fields: [Value; 6]| {
+    // The fields are AC-6's: one receipt, with all of them.
+    let inject = |flags: &str, code, fields: Value| {
         let arguments =
             ["inject", "--json", "--session", "s", "--delivery"].into_iter().chain(flags.split(' '));
         let ran = rig.run(&arguments.collect::<Vec<_>>());
+        assert_eq!(ran.code, code, "{flags}: {}{}", ran.out, ran.err);
         let receipt: Value = serde_json::from_str(&ran.out).unwrap();
-        // AC-6: one receipt, with every field.
         let names = [
             "reason",
             "queued",
@@ -145,36 +146,43 @@ fn a_real_agent_shows_ac_1_to_ac_6() {
             "delivery_effective",
             "idempotency_status",
         ];
-        assert_eq!((ran.code, names.map(|name| receipt[name].clone())), (code, fields), "{flags}");
+        assert_eq!(json!(names.map(|name| &receipt[name])), fields, "{flags}");
         assert_eq!((&receipt["accepted"], receipt["message_id"].is_string()), (&json!(code == 0), code == 0));
         receipt["message_id"].clone()
     };
-    macro_rules! fields { ($($field:literal),+) => { [$(json!($field)),+] } }
-
-    set_file(&rig, "work/hold", true);
-    // AC-3, then AC-1 twice, AC-2, AC-4 and AC-5 while its turn runs.
-    let first = inject("now --key k alpha", 0, fields!["delivered", false, false, "now", "immediate", "new"]);
-    inject("immediate rejected", 1, fields!["busy", false, false, "immediate", "none", "none"]);
-    inject("now --strict rejected", 1, fields!["busy", false, false, "now", "none", "none"]);
-    inject("now bravo", 0, fields!["downgraded_busy", true, true, "now", "after_turn", "none"]);
-    let last =
-        inject("after_turn charlie", 0, fields!["queued", true, false, "after_turn", "after_turn", "none"]);
-    let repeat = fields!["delivered", false, false, "now", "immediate", "skipped_duplicate"];
-    assert_eq!(inject("now --key k alpha", 0, repeat), first);
-
+    // The texts in the model's latest input, which holds the whole conversation.
     let heard = || {
-        let calls = json_lines(&rig.text("work/calls.jsonl"));
-        let input = calls.last().map(Value::to_string).unwrap_or_default();
-        let texts = ["alpha", "bravo", "charlie", "rejected"];
+        let input =
+            json_lines(&rig.text("work/calls.jsonl")).last().map(Value::to_string).unwrap_or_default();
+        let texts = ["alpha", "bravo", "charlie", "delta", "rejected"];
         let mut found: Vec<_> = texts.iter().flat_map(|text| input.match_indices(text)).collect();
         found.sort();
         found.iter().map(|(_, text)| text.to_string()).collect::<Vec<_>>()
     };
+
+    // AC-3.
+    let first = inject("now --key k alpha", 0, json!(["delivered", false, false, "now", "immediate", "new"]));
     assert_eq!(heard(), ["alpha"]);
+    rig.await_session("idle");
+    // AC-4, with a turn that the model holds open.
+    set_file(&rig, "work/hold", true);
+    let queued = json!(["queued", true, false, "after_turn", "after_turn", "none"]);
+    inject("after_turn bravo", 0, queued.clone());
+    until("the model has it", || heard() == ["alpha", "bravo"]);
+    // AC-1.
+    inject("immediate rejected", 1, json!(["busy", false, false, "immediate", "none", "none"]));
+    inject("now --strict rejected", 1, json!(["busy", false, false, "now", "none", "none"]));
+    // AC-2, AC-4 again, and AC-5.
+    inject("now charlie", 0, json!(["downgraded_busy", true, true, "now", "after_turn", "none"]));
+    let last = inject("after_turn delta", 0, queued);
+    let repeat = json!(["delivered", false, false, "now", "immediate", "skipped_duplicate"]);
+    assert_eq!(inject("now --key k alpha", 0, repeat), first);
+    assert_eq!(heard(), ["alpha", "bravo"]);
+
     set_file(&rig, "work/hold", false);
     rig.await_state(last.as_str().unwrap(), "delivered");
     rig.await_session("idle");
-    assert_eq!(heard(), ["alpha", "bravo", "charlie"]);
+    assert_eq!(heard(), ["alpha", "bravo", "charlie", "delta"]);
     rig.stop();
     rig.judge();
 }

@@ -29,6 +29,11 @@ fn post_whole(rig: &Rig, body: &[u8]) -> Value {
     post(rig, &format!("Content-Length: {}", body.len()), body)
 }
 
+/// `bytes` with one bit changed wherever `text` is.
+fn with_flipped(bytes: &[u8], text: &[u8]) -> Vec<u8> {
+    (0..bytes.len()).map(|at| bytes[at] ^ u8::from(bytes[at..].starts_with(text))).collect()
+}
+
 #[track_caller]
 fn assert_refused(rig: &Rig, cause: &str) {
     let refusal = ran(rig.serve_command(), b"");
@@ -144,10 +149,7 @@ fn a_damaged_store_is_refused_and_left_as_it_is() {
     rig.stop();
     let file = rig.path("data").join(RedbStore::FILE_NAME);
     let sound = fs::read(&file).unwrap();
-    let mut flipped = sound.clone();
-    for (at, _) in sound.windows(7).enumerate().filter(|(_, window)| window == b"to find") {
-        flipped[at] ^= 1;
-    }
+    let flipped = with_flipped(&sound, b"to find");
     for damaged in [&flipped[..], &sound[..sound.len() / 2], b"not a store at all", b""] {
         fs::write(&file, damaged).unwrap();
         assert_refused(&rig, "the store failed its integrity check");
@@ -156,6 +158,21 @@ fn a_damaged_store_is_refused_and_left_as_it_is() {
     fs::write(&file, sound).unwrap();
     rig.start();
     assert_eq!(rig.read("s"), ["a text to find"]);
+}
+
+#[test]
+fn damage_to_the_last_commit_before_a_kill_does_not_pass_for_a_torn_write() {
+    let mut rig = Rig::started("");
+    rig.set("s", "busy");
+    rig.send("s", "sound");
+    rig.send("s", "a text to find");
+    rig.kill();
+    let file = rig.path("data").join(RedbStore::FILE_NAME);
+    fs::write(&file, with_flipped(&fs::read(&file).unwrap(), b"to find")).unwrap();
+    assert_refused(&rig, "remove the file `last-commit`");
+    fs::remove_file(rig.path("data/last-commit")).unwrap();
+    rig.start();
+    assert_eq!(rig.read("s"), ["sound"]);
 }
 
 #[test]

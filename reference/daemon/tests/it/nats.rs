@@ -84,6 +84,7 @@ fn open_to_a(settings: &str) -> String {
 }
 
 #[test]
+#[ignore = "needs nats-server; .ci/checks.d/inboxd-nats runs it"]
 fn mail_sent_while_the_receiver_or_the_server_is_down_arrives_once_and_in_order() {
     let mut server = Server::started();
     let (mut a, mut b) =
@@ -128,6 +129,7 @@ fn mail_sent_while_the_receiver_or_the_server_is_down_arrives_once_and_in_order(
 }
 
 #[test]
+#[ignore = "needs nats-server; .ci/checks.d/inboxd-nats runs it"]
 fn a_text_at_the_limit_crosses_a_server_whose_payloads_are_smaller() {
     let server = Server::started();
     let (a, b) = (server.machine("a", ""), server.machine("b", &open_to_a("")));
@@ -139,6 +141,7 @@ fn a_text_at_the_limit_crosses_a_server_whose_payloads_are_smaller() {
 }
 
 #[test]
+#[ignore = "needs nats-server; .ci/checks.d/inboxd-nats runs it"]
 fn mail_from_another_machine_is_authorised_on_arrival_and_seen_by_its_owner_alone() {
     let server = Server::started();
     let sessions = open_to_a("owner = 'alice'\n[sessions.closed]");
@@ -155,6 +158,7 @@ fn mail_from_another_machine_is_authorised_on_arrival_and_seen_by_its_owner_alon
 }
 
 #[test]
+#[ignore = "needs nats-server; .ci/checks.d/inboxd-nats runs it"]
 fn one_machine_cannot_speak_as_another() {
     let server = Server::started();
     let (a, b) = (server.machine("a", ""), server.machine("b", &open_to_a("")));

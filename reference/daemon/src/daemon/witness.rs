@@ -1,0 +1,57 @@
+//! Notices a store that has gone back in time.
+//!
+//! After a kill, `redb` takes damage to its last commit for a torn write, and falls back to the one before
+//! without a word. So the number of each finished commit is also noted in a file beside the store. That
+//! file is never synced: it can only lag, which raises no false alarm.
+
+use std::{
+    fs::File,
+    io,
+    os::unix::fs::{FileExt, OpenOptionsExt},
+    path::Path,
+};
+
+use inbox_reference::{Record, Store, StoreError, Write};
+
+use super::notes::Note;
+
+const FILE_NAME: &str = "last-commit";
+
+pub(crate) struct Witnessed<S> {
+    store: S,
+    witness: File,
+}
+
+impl<S> Witnessed<S> {
+    pub fn new(store: S, folder: &Path) -> io::Result<Self> {
+        let mut options = File::options();
+        options.read(true).write(true).create(true).truncate(false).mode(0o600);
+        Ok(Self { store, witness: options.open(folder.join(FILE_NAME))? })
+    }
+
+    fn witnessed(&self) -> u64 {
+        let mut number = [0; size_of::<u64>()];
+        self.witness.read_exact_at(&mut number, 0).map_or(0, |()| u64::from_le_bytes(number))
+    }
+}
+
+impl<S: Store> Store for Witnessed<S> {
+    fn load(&mut self) -> Result<Vec<Record>, StoreError> {
+        let (records, witnessed) = (self.store.load()?, self.witnessed());
+        match Note::Commit.find::<u64>(&records)? {
+            Some(last) if last < witnessed => Err(StoreError::Damaged(format!(
+                "it ends at commit {last}, and commit {witnessed} was made: the rest is damaged, or this is an \
+                 older copy. To go on without what is missing, remove the file `{FILE_NAME}` beside it"
+            ))),
+            _ => Ok(records),
+        }
+    }
+
+    fn commit(&mut self, writes: &[Write]) -> Result<(), StoreError> {
+        self.store.commit(writes)?;
+        if let Some(number) = Note::Commit.written::<u64>(writes) {
+            _ = self.witness.write_all_at(&number.to_le_bytes(), 0);
+        }
+        Ok(())
+    }
+}
