@@ -73,6 +73,7 @@ fn it_works_in_python() {
 }
 
 #[test]
+#[ignore = "needs Node 22.18 or later"]
 fn it_works_in_typescript() {
     let replacements = [("--lang python", "--lang typescript"), ("python3", "node"), (".py", ".mts")];
     let tutorial = tutorial();
