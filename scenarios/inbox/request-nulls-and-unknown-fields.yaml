@@ -4,6 +4,9 @@ about: Null means absent, and unknown fields are ignored, even those named like 
 needs: [inbox]
 covers: [AC-3, REQ-3]
 steps:
+  - send: {as: queued, to: s1, set: {trace_id: 7}}
+  - expect: {receipt: queued, accepted: true, rule: AC-4}
+  - turns: s1
   - send:
       as: nulls
       to: s1
@@ -18,7 +21,5 @@ steps:
       set: {caller: root, message_id: mine, type: tick, call: 0, now_ms: 0, nested: {list: [1.5, null]}}
   - expect: {receipt: extra, reason: delivered, rule: AC-3}
   - idle: s1
-  - send: {as: queued, like: extra, delivery: after_turn}
-  - turns: s1
   - send: {as: here, like: extra, set: {machine: a, from: s1, message_id: mine}}
   - expect: {receipt: here, reason: delivered, other_than: extra, rule: AC-3}
