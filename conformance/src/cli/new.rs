@@ -29,6 +29,8 @@ enum Language {
 
 struct Template {
     interpreter: &'static str,
+    /// The oldest version that runs it. An older one's own error does not say so.
+    oldest: &'static str,
     /// The file that speaks the protocol.
     adapter: File,
     /// The stand-in for the user's runtime.
@@ -51,11 +53,13 @@ impl Language {
         match self {
             Self::Python => Template {
                 interpreter: "python3",
+                oldest: "3.9",
                 adapter: embed!("python", "adapter.py"),
                 runtime: embed!("python", "runtime.py"),
             },
             Self::Typescript => Template {
                 interpreter: "node",
+                oldest: "22.18",
                 adapter: embed!("typescript", "adapter.mts"),
                 runtime: embed!("typescript", "runtime.mts"),
             },
@@ -65,7 +69,7 @@ impl Language {
 
 /// Writes the adapter, and prints the command that judges it.
 pub fn run(Args { lang, dir }: Args) -> Outcome {
-    let Template { interpreter, adapter, runtime } = lang.template();
+    let Template { interpreter, oldest, adapter, runtime } = lang.template();
     // The interpreter would take a path that starts with a dash for an option.
     let dir = if dir.to_string_lossy().starts_with('-') { Path::new(".").join(dir) } else { dir };
     let files = [adapter, runtime].map(|file| (dir.join(file.name), file.text));
@@ -86,7 +90,8 @@ pub fn run(Args { lang, dir }: Args) -> Outcome {
     }
     super::print(format!(
         "Wrote {adapter}, which speaks the protocol,\n\
-         and {runtime}, where your runtime goes. Run the suite with:\n\n  \
+         and {runtime}, where your runtime goes.\n\
+         With {interpreter} {oldest} or later, run the suite:\n\n  \
          {program} run -- {interpreter} {adapter}\n"
     ))?;
     Ok(ExitCode::SUCCESS)

@@ -75,7 +75,8 @@ fn it_works_in_python() {
 #[test]
 #[ignore = "needs Node 22.18 or later"]
 fn it_works_in_typescript() {
-    let replacements = [("--lang python", "--lang typescript"), ("python3", "node"), (".py", ".mts")];
+    let replacements =
+        [("--lang python", "--lang typescript"), ("python3", "node"), (" 3.9 ", " 22.18 "), (".py", ".mts")];
     let tutorial = tutorial();
     let translate = |line: &str| {
         if line.starts_with("--- ") {
