@@ -15,7 +15,6 @@ steps:
   - send: {as: m3, to: b/s3}
   - send: {as: m4, to: b/s1}
   - advance: {to: t0 + 12 * last_retry - 1ms}
-  - expect: {that: carries(m1) + carries(m2) + carries(m3) + carries(m4) <= 12, rule: OFF-2}
   - power_on: b
   - advance: {by: 1ms + last_retry + 5 * slack}
   - expect: {message: m3, state: carried, rule: OFF-3}

@@ -93,7 +93,7 @@ impl Handle {
 
     /// Takes a door's word for the state of the agent that it runs. That holds even if it cannot be stored.
     pub(crate) async fn agent_reports(&self, id: SessionId, report: SessionReport) {
-        _ = self.ask(move |desk| Ok(desk.report(&id, report))).await;
+        self.tell(move |desk| desk.report(&id, report)).await;
     }
 
     /// The mail that an agent which has just started must get before any offer.
@@ -104,7 +104,15 @@ impl Handle {
     /// Strikes a message from that backlog. That holds even if it cannot be stored.
     pub(crate) async fn handed_over(&self, message: &Message) {
         let (id, message_id) = (message.session_id.clone(), message.message_id.clone());
-        _ = self.ask(move |desk| Ok(desk.handed_over(&id, &message_id))).await;
+        self.tell(move |desk| desk.handed_over(&id, &message_id)).await;
+    }
+
+    async fn tell(&self, work: impl FnOnce(&mut Desk) + Send + 'static) {
+        let done = move |desk: &mut Desk| {
+            work(desk);
+            Ok(())
+        };
+        _ = self.ask(done).await;
     }
 
     async fn ask<T: Send + 'static>(
