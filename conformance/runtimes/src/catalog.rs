@@ -60,9 +60,12 @@ impl Runtime {
         self.folder().join("baseline.yaml")
     }
 
-    /// How many seeds it is given, from 0.
+    /// How many seeds it is given, from 0. One of supercode's can hold thirty days of probes.
     pub fn seeds(self) -> u64 {
-        5
+        match self {
+            Self::Agent { .. } => 5,
+            Self::Supercode { .. } => 3,
+        }
     }
 
     pub fn install(self) -> Result {
