@@ -2,6 +2,7 @@
 //!
 //! A task that needs the product starts it through cargo, so that this crate builds in seconds.
 
+mod bench;
 mod cargo;
 mod dist;
 
@@ -38,6 +39,13 @@ enum Task {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         args: Vec<OsString>,
     },
+    /// Measure the simulation, each figure beside its baseline
+    #[command(disable_help_flag = true)]
+    Bench {
+        /// See `cargo xtask bench --help`
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        args: Vec<OsString>,
+    },
     /// Write the JSON Schemas in schemas/ from the types
     Codegen,
     /// Make the release archive in target/dist/, and run the suite from it
@@ -56,6 +64,7 @@ fn main() -> ExitCode {
         Task::Simulate { .. } => simulate(),
         Task::Mutants { args } => evidence("mutants", &args),
         Task::Lawful { args } => evidence("lawful", &args),
+        Task::Bench { args } => bench::bench(&args),
         Task::Codegen => codegen(),
         Task::Dist => dist::dist(),
         Task::Runtimes { args } => {
