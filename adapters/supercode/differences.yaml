@@ -49,3 +49,7 @@
   rule: OFF-4
   what: A refusal by the hub, or a hub that cannot be reached, starts the 30 days again, though the machine has not answered.
   source: "`src/mail_watch.rs`, `MailCarrier::tick` drops the machine's `MachineWait` after any pass of carries with no `offline` answer."
+- runtimes: [supercode-0.5.150, supercode-0.5.144]
+  rule: IDLE-3
+  what: "`idle` is said after any turn that follows the filing, even one that the message never reached."
+  source: "`src/mail_watch.rs`, `IdleWatcher::tick` sets `seen_working` without asking whether the message was delivered."
