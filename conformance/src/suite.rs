@@ -6,6 +6,7 @@ use std::{
 };
 
 use glob::{Pattern, PatternError};
+use inbox_protocol::Rule;
 use walkdir::{DirEntry, WalkDir};
 
 use crate::{FileError, Scenario, scenario_file::from_yaml, suggest::did_you_mean, yaml};
@@ -95,6 +96,8 @@ impl Suite {
         }
         let hint = if ids().any(|id| id.contains(glob)) {
             format!("; did you mean `*{glob}*`?")
+        } else if Rule::ALL.iter().any(|rule| rule.as_str().eq_ignore_ascii_case(glob)) {
+            "; that is a rule, and `list` shows the scenarios that cover it".into()
         } else {
             did_you_mean(glob, ids())
         };
