@@ -69,7 +69,7 @@ pub fn all() -> Vec<Mutant> {
                 node.disk.carried_in.entry(message.message_id.clone()).or_insert(node.now);
             }
         }),
-        breaks(Carry2, "gives-an-arrival-no-wake").or(Msg4).after(|node, input| {
+        breaks(Carry2, "gives-an-arrival-no-wake").after(|node, input| {
             if matches!(input, InputKind::File { .. }) {
                 node.edit(node.just_filed(), |letter| letter.held = true);
             }

@@ -15,7 +15,7 @@ pub fn all() -> Vec<Mutant> {
                 !node.disk.carried_in.contains_key(&letter.message.message_id)
             }));
         }),
-        breaks(Dur1, "says-filed-before-the-write").or(Carry2).at_start(|node| {
+        breaks(Dur1, "says-filed-before-the-write").at_start(|node| {
             node.lose(unwritten(node, |letter| {
                 node.disk.carried_in.contains_key(&letter.message.message_id)
             }));
@@ -25,7 +25,7 @@ pub fn all() -> Vec<Mutant> {
         breaks(Dur1, "restart-loses-long-texts").at_start(|node| {
             node.lose(node.waiting_where(|letter| letter.message.text.len() > 2_048 && !letter.in_attempt));
         }),
-        breaks(Dur1, "counts-a-carry-that-a-kill-cut-off").or(Wake1).at_start(|node| {
+        breaks(Dur1, "counts-a-carry-that-a-kill-cut-off").at_start(|node| {
             open_carries(node).into_iter().for_each(|place| node.fail(place));
         }),
         breaks(Dur1, "takes-a-carry-that-a-kill-cut-off-for-filed").at_start(|node| {
@@ -48,7 +48,6 @@ pub fn all() -> Vec<Mutant> {
             unconfirmed.for_each(|letter| letter.state = MessageState::Waiting);
         }),
         breaks(Dur2, "forgets-an-undecided-request-in-a-kill")
-            .or(Dur1)
             .at_start(|node| node.disk.open.retain(|(_, attempt)| attempt.undecided().is_none())),
         breaks(Dur2, "tells-the-retry-of-a-cut-request-delivered").or(Msg1).after(|node, input| {
             if matches!(input, InputKind::Init(_)) {

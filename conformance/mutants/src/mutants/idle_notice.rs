@@ -106,11 +106,10 @@ fn true_and_on_time() -> Vec<Mutant> {
             }
         }),
         breaks(Idle2, "restart-forgets-that-a-message-reached-its-turn")
-            .or(Dur1)
             .at_start(|node| node.disk.subscriptions.iter_mut().for_each(|held| held.reach = Reach::NotYet)),
         breaks(Idle2, "restart-begins-the-subscription-again")
             .at_start(|node| node.disk.subscriptions.iter_mut().for_each(|held| held.filed_at = node.now)),
-        breaks(Idle2, "expired-wake-drops-its-subscription").or(Idle1).after(|node, _| {
+        breaks(Idle2, "expired-wake-drops-its-subscription").after(|node, _| {
             for output in &node.outputs {
                 if let Output::Expired { message_id, .. } = output {
                     node.disk.subscriptions.retain(|held| held.message_id != *message_id);

@@ -24,7 +24,7 @@ pub fn all() -> Vec<Mutant> {
                 used.at = at;
             }
         }),
-        breaks(Ac5, "restart-forgets-the-keys-of-finished-mail").or(Dur1).at_start(|node| {
+        breaks(Ac5, "restart-forgets-the-keys-of-finished-mail").at_start(|node| {
             let letters = &node.disk.letters;
             node.disk.keys.retain(|used| used.place.is_some_and(|place| letters.contains_key(&place)));
         }),
@@ -57,7 +57,7 @@ pub fn all() -> Vec<Mutant> {
         }),
         breaks(Ac5, "repeat-does-not-wait-for-the-decision").flaw(Flaw::RepeatsDoNotWait),
         breaks(Ac5, "spelled-out-defaults-are-other-content").flaw(Flaw::ComparesRequestsAsWritten),
-        breaks(Ac5, "full-queue-turns-away-a-repeat").or(Req2).instead(|node, input| {
+        breaks(Ac5, "full-queue-turns-away-a-repeat").instead(|node, input| {
             let queues = field(input, "delivery") == "after_turn";
             node.reject_if(input, Reason::QueueFull, |node, request| {
                 queues

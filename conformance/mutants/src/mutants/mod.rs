@@ -5,6 +5,7 @@ mod carrier;
 mod durable;
 mod every_node;
 mod handles;
+mod held_out;
 mod idle_notice;
 mod keys;
 mod offline;
@@ -43,6 +44,8 @@ pub enum Origin {
     Contract,
     /// A bug report or an old release of a real system.
     Field,
+    /// The contract too, but the generator is never tuned against it.
+    HeldOut,
 }
 
 impl Origin {
@@ -51,6 +54,7 @@ impl Origin {
         match self {
             Self::Contract => "contract",
             Self::Field => "field",
+            Self::HeldOut => "held-out",
         }
     }
 }
@@ -72,6 +76,7 @@ impl Mutant {
             offline::all,
             idle_notice::all,
             user_turn::all,
+            held_out::all,
         ];
         let mut mutants: Vec<_> = groups.iter().flat_map(|group| group()).collect();
         mutants.sort_by_key(|mutant| mutant.rule);

@@ -15,7 +15,7 @@ pub fn all() -> Vec<Mutant> {
 fn pacing() -> Vec<Mutant> {
     vec![
         breaks(Off1, "offline-peer-uses-up-the-retries").seen_in_the_field().flaw(Flaw::CountsOffline),
-        breaks(Off1, "record-counts-offline-answers").or(Wake4).instead(|node, input| {
+        breaks(Off1, "record-counts-offline-answers").instead(|node, input| {
             if hub_said(input) == Some(CarryOutcome::Offline) {
                 let places = node.answered_by(input).map(|attempt| attempt.places().to_vec());
                 node.edit(places.unwrap_or_default(), |letter| letter.failures += 1);

@@ -10,11 +10,11 @@ use crate::{
 
 pub fn all() -> Vec<Mutant> {
     vec![
-        breaks(Read1, "read-skips-expired-mail").or(Wake4).flaw(Flaw::ReadSkipsExpiredMail),
+        breaks(Read1, "read-skips-expired-mail").flaw(Flaw::ReadSkipsExpiredMail),
         breaks(Read1, "read-takes-mail-from-an-open-offer").flaw(Flaw::ReadsMailInOpenOffer),
         breaks(Read1, "read-takes-waiting-user-turns").flaw(Flaw::ReadsWaitingUserTurns),
         breaks(Read1, "read-takes-a-remote-namesakes-mail").or(Msg1).flaw(Flaw::ReadsOutgoingMail),
-        breaks(Read1, "read-skips-unconfirmed-mail").or(Dur2).instead(|node, input| {
+        breaks(Read1, "read-skips-unconfirmed-mail").instead(|node, input| {
             let unconfirmed = node.disk.letters.iter().filter(|(_, l)| l.state == MessageState::Unconfirmed);
             read_without(unconfirmed.map(|(&place, _)| place).collect(), node, input);
         }),
@@ -28,7 +28,7 @@ pub fn all() -> Vec<Mutant> {
                 rows.retain(|row| !open(row.message_id.clone()));
             }
         }),
-        breaks(Read1, "inspect-calls-carried-mail-delivered").or(Msg1).in_reply(|_, _, reply| {
+        breaks(Read1, "inspect-calls-carried-mail-delivered").in_reply(|_, _, reply| {
             let carried = listing(reply).flatten().filter(|row| row.state == MessageState::Carried);
             carried.for_each(|row| row.state = MessageState::Delivered);
         }),

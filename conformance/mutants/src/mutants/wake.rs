@@ -21,7 +21,7 @@ fn counting() -> Vec<Mutant> {
                 node.edit(places, |letter| letter.retry_at = None);
             }
         }),
-        breaks(Wake1, "backs-off-from-a-busy-door").or(Msg4).flaw(Flaw::CountsBusy),
+        breaks(Wake1, "backs-off-from-a-busy-door").flaw(Flaw::CountsBusy),
         breaks(Wake1, "does-not-count-unreachable").or(Wake2).flaw(Flaw::UnreachableIsNotCounted),
         breaks(Wake1, "counts-only-the-head-of-a-batch")
             .or(Wake3)
@@ -158,7 +158,7 @@ fn records() -> Vec<Mutant> {
             let records = node.disk.letters.values_mut().filter_map(|letter| letter.expiry.as_mut());
             records.for_each(|expiry| expiry.reason = ExpiryReason::Failed);
         }),
-        breaks(Wake4, "read-erases-the-record").or(Read1).after(|node, _| {
+        breaks(Wake4, "read-erases-the-record").after(|node, _| {
             let read = node.disk.finished.iter_mut().filter(|row| row.state == MessageState::Read);
             read.for_each(|row| row.expiry = None);
         }),
