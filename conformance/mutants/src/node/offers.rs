@@ -15,9 +15,10 @@ impl Engine {
     pub fn can_offer(&self, letter: &Letter) -> bool {
         let id = &letter.message.session_id;
         let ignores_turns = !self.habits.has(Profile::Queue) && self.habits.offers_to_busy;
+        let parked = self.is(id, SessionState::Ended) && self.flawed(Flaw::ParksMailForEndedSessions);
         (!self.is(id, SessionState::Busy) || ignores_turns)
             && (!self.has_open_offer(id) || !self.keeps_lanes() || self.flawed(Flaw::OverlapsOffers))
-            && !(self.is(id, SessionState::Ended) && self.flawed(Flaw::ParksMailForEndedSessions))
+            && !parked
             && !self.draft_blocks(id, letter.message.kind)
             && !letter.held
     }
