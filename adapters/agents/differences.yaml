@@ -24,3 +24,13 @@
   rule: QUEUE-3
   what: When a turn is interrupted, the mail that waited behind it starts no new turn.
   direct: [prompt=work, send=A, abort]
+
+- runtimes: [pi]
+  rule: QUEUE-2
+  what: After an interrupted turn, a new message starts a turn at once, ahead of the mail that still waits.
+  direct: [prompt=work, send=A, abort, send=B, finish]
+
+- runtimes: [codex-mid-turn]
+  rule: QUEUE-2
+  what: A steered message is lost when its turn is interrupted, so the next message arrives in its place.
+  direct: [prompt=work, send=A, abort, send=B, finish]

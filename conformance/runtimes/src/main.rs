@@ -59,7 +59,7 @@ fn run(args: Args) -> Result<ExitCode> {
     if args.check {
         println!("{}", if is_same { "the rows are as kept" } else { "a row has changed" });
     } else {
-        publish(&runtimes)?;
+        publish(&runtimes, &suite)?;
     }
     Ok(if is_same { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
@@ -77,10 +77,14 @@ fn judge(runtime: Runtime, suite: &Suite) -> Result<(Harness, Record)> {
     Ok((harness, Record::new(&reports[0], &reports[1])?))
 }
 
-fn publish(runtimes: &[Runtime]) -> Result {
+fn publish(runtimes: &[Runtime], suite: &Suite) -> Result {
     let differences = Differences::load()?;
     for &runtime in runtimes {
         let record = Record::load(runtime)?;
+        // Judging again is too slow a way to finish a run that was interrupted while it shrank.
+        if record.broken().any(|rule| !files::root().join(shortest::path_of(runtime, rule)).exists()) {
+            shortest::update(runtime, &record, &runtime.harness()?, suite)?;
+        }
         differences.check(runtime, &record)?;
         differences.of(runtime).try_for_each(|difference| difference.confirm(runtime, &record))?;
         files::write(&runtime.baseline(), &differences.baseline(runtime, &record)?)?;
