@@ -11,6 +11,7 @@
   source: "`src/mail_route.rs`, `wake_hook_mailbox` takes no claim on what it types; `src/mailbox.rs`, `claim_unread` skips `MailKind::User`."
 - runtimes: [supercode-0.5.150, supercode-0.5.144]
   rule: READ-2
+  from: finished-mail-takes-no-room
   what: A read sorts by the clock and then by id, so mail filed in one millisecond, or around a step back, comes out of order.
   source: "`src/mailbox.rs`, `claim_unread` sorts by `(created_at_ms, id)`."
 - runtimes: [supercode-0.5.150, supercode-0.5.144]
@@ -28,9 +29,11 @@
 - runtimes: [supercode-0.5.144]
   rule: OFF-4
   what: Mail for a machine that stays offline never expires.
+  from: offline-ceiling-on-the-dot
   source: "`src/mail_watch.rs`, `settle` has no ceiling for `Carried::Offline`."
 - runtimes: [supercode-0.5.150]
   rule: OFF-5
+  from: offline-sender-was-down
   what: Mail expires as soon as a pass finds the ceiling reached, without one more probe.
   source: "`src/mail_watch.rs`, `MailCarrier::tick` checks `OFFLINE_CEILING` before it probes."
 - runtimes: [supercode-0.5.150, supercode-0.5.144]
@@ -39,8 +42,8 @@
   source: "`src/mail_route.rs`, `deliver` is the only place that subscribes, and it runs on the receiver's machine."
 - runtimes: [supercode-0.5.150, supercode-0.5.144]
   rule: IDLE-4
-  what: A notice for another machine is sent once, with no pacing or retry, and one for an ended session is filed without a wake.
-  source: "`src/mail_watch.rs`, `notify` falls back on `mailbox::deliver_to`, which goes around the carrier."
+  what: A notice for another machine is sent once, with no pacing or retry, one for an ended session is filed without a wake, and a second about the same message is filed too.
+  source: "`src/mail_watch.rs`, `notify` falls back on `mailbox::deliver_to`, which goes around the carrier; `src/mailbox.rs`, `Mailbox::deliver` knows a repeat by its id alone."
 - runtimes: [supercode-0.5.150, supercode-0.5.144]
   rule: TURN-2
   what: A user turn has no wake, so it is tried on every pass while its session runs, never while it has ended, and never expires.

@@ -24,6 +24,8 @@ pub struct Difference {
     pub rule: Rule,
     /// What happens, in one sentence.
     pub what: String,
+    /// The run to shrink, if the one with the fewest steps shows something else or is slow.
+    pub from: Option<String>,
     /// Where the runtime's source shows it.
     pub source: Option<String>,
     /// Steps that show it without the harness.
@@ -83,6 +85,10 @@ impl Differences {
 }
 
 impl Difference {
+    pub fn runtimes(&self) -> impl Iterator<Item = Runtime> {
+        Runtime::all().filter(|runtime| self.runtimes.contains(&runtime.name()))
+    }
+
     /// Runs the `direct` steps and keeps what they print, unless that is already kept for this version.
     pub fn confirm(&self, runtime: Runtime, record: &Record) -> Result {
         if self.direct.is_empty() {

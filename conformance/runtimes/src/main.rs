@@ -7,14 +7,19 @@ mod page;
 mod record;
 mod shortest;
 
-use std::{error::Error, process::ExitCode, time::Instant};
+use std::{
+    error::Error,
+    process::ExitCode,
+    time::{Duration, Instant},
+};
 
 use catalog::Runtime;
 use clap::Parser;
 use difference::Differences;
-use inbox_conformance::{Harness, Suite};
+use inbox_conformance::Suite;
 use page::Scorecard;
 use record::Record;
+use shortest::Finder;
 
 type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 
@@ -27,9 +32,12 @@ struct Args {
     /// Write nothing, and exit 1 if a row differs from the kept one
     #[arg(long)]
     check: bool,
-    /// Do not judge again: write the baselines and pages from the kept results
+    /// Do not judge again: go on from the kept results, as after explaining a new failure
     #[arg(long, conflicts_with = "check")]
     kept: bool,
+    /// How long to shrink each new failure
+    #[arg(long, value_name = "SECONDS", default_value_t = 600)]
+    shrink_time: u64,
 }
 
 fn main() -> ExitCode {
@@ -47,24 +55,24 @@ fn run(args: Args) -> Result<ExitCode> {
     let suite = Suite::embedded();
     let mut is_same = true;
     for &runtime in runtimes.iter().filter(|_| !args.kept) {
-        let (harness, record) =
+        let record =
             judge(runtime, &suite).map_err(|cause| format!("no verdict on {}: {cause}", runtime.name()))?;
         if args.check {
             is_same &= record.compare(&Record::load(runtime)?);
         } else {
             record.save(runtime)?;
-            shortest::update(runtime, &record, &harness, &suite)?;
+            shortest::remove_stale(runtime, &record)?;
         }
     }
     if args.check {
         println!("{}", if is_same { "the rows are as kept" } else { "a row has changed" });
     } else {
-        publish(&runtimes, &suite)?;
+        publish(&runtimes, &suite, &args)?;
     }
     Ok(if is_same { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-fn judge(runtime: Runtime, suite: &Suite) -> Result<(Harness, Record)> {
+fn judge(runtime: Runtime, suite: &Suite) -> Result<Record> {
     runtime.install()?;
     eprintln!("{}: running the suite and {} seeds", runtime.name(), runtime.seeds());
     let began = Instant::now();
@@ -74,18 +82,21 @@ fn judge(runtime: Runtime, suite: &Suite) -> Result<(Harness, Record)> {
         eprintln!("  {} in {}: {}", violation.rule, violation.scenario, violation.message);
     }
     eprintln!("{}: took {} s", runtime.name(), began.elapsed().as_secs());
-    Ok((harness, Record::new(&reports[0], &reports[1])?))
+    Record::new(&reports[0], &reports[1])
 }
 
-fn publish(runtimes: &[Runtime], suite: &Suite) -> Result {
+fn publish(runtimes: &[Runtime], suite: &Suite, args: &Args) -> Result {
     let differences = Differences::load()?;
     for &runtime in runtimes {
         let record = Record::load(runtime)?;
-        // Judging again is too slow a way to finish a run that was interrupted while it shrank.
-        if record.broken().any(|rule| !files::root().join(shortest::path_of(runtime, rule)).exists()) {
-            shortest::update(runtime, &record, &runtime.harness()?, suite)?;
-        }
         differences.check(runtime, &record)?;
+        let is_kept = |rule| args.kept && files::root().join(shortest::path_of(runtime, rule)).exists();
+        let due = Vec::from_iter(differences.of(runtime).filter(|difference| !is_kept(difference.rule)));
+        if !due.is_empty() {
+            let shrink_time = Duration::from_secs(args.shrink_time);
+            let finder = Finder { runtime, record: &record, harness: runtime.harness()?, suite, shrink_time };
+            due.into_iter().try_for_each(|difference| finder.update(difference))?;
+        }
         differences.of(runtime).try_for_each(|difference| difference.confirm(runtime, &record))?;
         files::write(&runtime.baseline(), &differences.baseline(runtime, &record)?)?;
     }

@@ -105,8 +105,7 @@ impl Scorecard {
 
 /// A difference's sentence, its confirmation, and each distinct shortest scenario.
 fn explanation(difference: &Difference) -> Result<String> {
-    let runtimes =
-        Vec::from_iter(Runtime::all().filter(|runtime| difference.runtimes.contains(&runtime.name())));
+    let runtimes = Vec::from_iter(difference.runtimes());
     let links = |extension| {
         list(runtimes.iter().map(|&runtime| {
             let path = shortest::path_of(runtime, difference.rule).with_extension(extension);

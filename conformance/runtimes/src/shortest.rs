@@ -7,50 +7,70 @@ use inbox_conformance::{Budget, Harness, Scenario, Suite, protocol::Rule, to_yam
 use crate::{
     Result,
     catalog::Runtime,
+    difference::Difference,
     files,
     record::{Cell, Record},
 };
-
-/// Every try starts the runtime anew.
-const SHRINK_TIME: Duration = Duration::from_secs(30 * 60);
 
 pub fn path_of(runtime: Runtime, rule: Rule) -> PathBuf {
     runtime.folder().join(format!("{rule}.yaml"))
 }
 
-/// Shrinks the shortest run that broke each rule, unless the scenario that is kept still breaks it.
-pub fn update(runtime: Runtime, record: &Record, harness: &Harness, suite: &Suite) -> Result {
-    for &rule in Rule::ALL {
+/// Removes the scenarios and transcripts of rules that are not broken.
+pub fn remove_stale(runtime: Runtime, record: &Record) -> Result {
+    for &rule in Rule::ALL.iter().filter(|&&rule| record.broken().all(|broken| broken != rule)) {
         let path = files::root().join(path_of(runtime, rule));
-        let Some(Cell::Broken { scenarios, seeds }) = record.rules.get(&rule) else {
-            for stale in [path.with_extension("txt"), path].iter().filter(|path| path.exists()) {
-                fs::remove_file(stale)?;
-            }
-            continue;
-        };
-        let still_breaks = |kept: Suite| kept.scenarios().iter().any(|kept| harness.run(kept).breaks(rule));
-        if Suite::load(&[&path]).is_ok_and(still_breaks) {
-            continue;
+        for stale in [path.with_extension("txt"), path].iter().filter(|path| path.exists()) {
+            fs::remove_file(stale)?;
         }
-        let written = suite.scenarios().iter().filter(|scenario| scenarios.contains(&scenario.id)).cloned();
-        let failing = written.chain(seeds.iter().map(|&seed| harness.generate(seed)));
-        let start = failing.min_by_key(|scenario| scenario.steps.len()).ok_or("no run broke the rule")?;
-        eprintln!("{}: shrinking {} for {rule}", runtime.name(), start.id);
-        let mut scenario = shrink(harness, &start, rule)?;
-        scenario.id = format!("{}-{}", runtime.name(), rule.as_str().to_lowercase());
-        scenario.about.clear();
-        scenario.covers.clear();
-        files::write(&path_of(runtime, rule), &to_yaml(&scenario))?;
     }
     Ok(())
 }
 
-fn shrink(harness: &Harness, scenario: &Scenario, rule: Rule) -> Result<Scenario> {
-    let mut budget = Budget::default();
-    budget.time = SHRINK_TIME;
-    let shrunk = harness.shrink(scenario, rule, budget, |_| {});
-    if !shrunk.complete {
-        return Err(format!("{} did not break {rule} again, or took too long to shrink", scenario.id).into());
+/// Finds short scenarios for one runtime.
+pub struct Finder<'a> {
+    pub runtime: Runtime,
+    pub record: &'a Record,
+    pub harness: Harness,
+    pub suite: &'a Suite,
+    pub shrink_time: Duration,
+}
+
+impl Finder<'_> {
+    /// Every try of the shrinker starts the runtime anew. So a scenario that is kept for this difference,
+    /// its own or another runtime's, is taken if it breaks the rule.
+    pub fn update(&self, difference: &Difference) -> Result {
+        let (runtime, rule) = (self.runtime, difference.rule);
+        let owners = [runtime].into_iter().chain(difference.runtimes().filter(|&other| other != runtime));
+        let kept = owners
+            .filter_map(|owner| Suite::load(&[files::root().join(path_of(owner, rule))]).ok())
+            .filter_map(|file| file.scenarios().first().cloned())
+            .find(|scenario| self.harness.run(scenario).breaks(rule));
+        let mut scenario = kept.map_or_else(|| self.shrink(difference), Ok)?;
+        scenario.id = format!("{}-{}", runtime.name(), rule.as_str().to_lowercase());
+        scenario.about.clear();
+        scenario.covers.clear();
+        files::write(&path_of(runtime, rule), &to_yaml(&scenario))
     }
-    Ok(shrunk.scenario)
+
+    fn shrink(&self, &Difference { rule, ref from, .. }: &Difference) -> Result<Scenario> {
+        let name = self.runtime.name();
+        let Some(Cell::Broken { scenarios, seeds }) = self.record.rules.get(&rule) else {
+            return Err(format!("{name} does not break {rule}").into());
+        };
+        let written = self.suite.scenarios().iter().filter(|scenario| scenarios.contains(&scenario.id));
+        let start = written
+            .cloned()
+            .chain(seeds.iter().map(|&seed| self.harness.generate(seed)))
+            .min_by_key(|scenario| (from.as_ref() != Some(&scenario.id), scenario.steps.len()))
+            .ok_or_else(|| format!("no run that broke {rule} on {name} is left: judge it again"))?;
+        eprintln!("{name}: shrinking {} for {rule}", start.id);
+        let mut budget = Budget::default();
+        budget.time = self.shrink_time;
+        let shrunk = self.harness.shrink(&start, rule, budget, |_| {});
+        if !shrunk.complete && !self.harness.run(&shrunk.scenario).breaks(rule) {
+            return Err(format!("{} did not break {rule} on {name} again", start.id).into());
+        }
+        Ok(shrunk.scenario)
+    }
 }
