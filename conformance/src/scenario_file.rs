@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use inbox_simulator::scenario::{Invalid, Scenario, Step};
 use serde::{Deserialize, Serialize, Serializer, de::IgnoredAny};
 use serde_json::Value;
-use serde_saphyr::{FlowMap, FlowSeq, Location, Spanned};
+use serde_saphyr::{DoubleQuoted, FlowMap, FlowSeq, Location, Spanned};
 
 use crate::{FileError, suggest, yaml};
 
@@ -90,8 +90,10 @@ impl Serialize for Entries<'_> {
 impl Serialize for OneLine<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self.0 {
-            Value::Object(entries) => FlowMap(entries).serialize(serializer),
-            Value::Array(items) => FlowSeq(items).serialize(serializer),
+            Value::Object(_) => FlowMap(Entries(self.0)).serialize(serializer),
+            Value::Array(items) => FlowSeq(Vec::from_iter(items.iter().map(OneLine))).serialize(serializer),
+            // The library leaves Unicode white space unquoted, and then trims it when it reads.
+            Value::String(text) if text.trim() != text => DoubleQuoted(text).serialize(serializer),
             scalar => scalar.serialize(serializer),
         }
     }

@@ -89,5 +89,5 @@ steps: [door: {session: s1, silent: true}, door: {session: s2, answer: hold}, se
 #[test]
 fn drain_completes_a_turn_after_one_that_was_cut_short() {
     let run = play("steps: [busy: s1, session: {name: s1, turn_end: error}, drain]");
-    assert_eq!(run.lines()[2..], ["0s a session busy", "0s a session idle", "0s a inspect", "0s a read"]);
+    assert_eq!(run.lines()[2..], ["0s a session busy", "0s a session idle", "1ms a inspect", "1ms a read"]);
 }

@@ -27,8 +27,15 @@ pub(super) struct UsedKey {
 #[derive(Default)]
 pub(super) struct Keys {
     pub used: BTreeMap<KeyScope, UsedKey>,
-    /// The reasons for which requests with a key were rejected, and the last of those rejections.
-    pub rejected: BTreeMap<KeyScope, (Vec<Reason>, Evidence)>,
+    pub rejected: BTreeMap<KeyScope, Rejections>,
+}
+
+/// How the requests with one key were rejected.
+pub(super) struct Rejections {
+    reasons: Vec<Reason>,
+    /// Those reasons that broke REQ-2, and that a fresh judgement would therefore give again.
+    out_of_order: Vec<Reason>,
+    pub last: Evidence,
 }
 
 impl Machine {
@@ -104,11 +111,11 @@ impl Machine {
         breach: Breach,
     ) -> Breach {
         let earlier = request.scope.as_ref().and_then(|scope| self.requests.keys.rejected.get(scope));
-        let follows =
-            earlier.zip(receipt.reason.as_ref()).is_some_and(|((reasons, _), reason)| match reason {
-                Reason::IdempotencyConflict => self.retained_key(request).is_none(),
-                reason => reasons.contains(reason),
-            });
+        let follows = earlier.zip(receipt.reason.as_ref()).is_some_and(|(earlier, reason)| match reason {
+            _ if breach.rule == Rule::Req2 && earlier.out_of_order.contains(reason) => false,
+            Reason::IdempotencyConflict => self.retained_key(request).is_none(),
+            reason => earlier.reasons.contains(reason),
+        });
         if receipt.accepted || !follows {
             return breach;
         }
@@ -116,14 +123,18 @@ impl Machine {
         Breach { rule: Rule::Key2, expected, seen: breach.seen }
     }
 
-    pub(super) fn remember_rejection(&mut self, request: &Request, receipt: &Receipt) {
+    pub(super) fn remember_rejection(&mut self, request: &Request, receipt: &Receipt, broke: Option<Rule>) {
         let (Some(scope), Some(reason)) = (&request.scope, &receipt.reason) else { return };
-        let entry = self.requests.keys.rejected.entry(scope.clone());
-        let (reasons, last) = entry.or_insert_with(|| (Vec::new(), self.current.clone()));
-        if !reasons.contains(reason) {
-            reasons.push(reason.clone());
+        let last = self.current.clone();
+        let none_yet = Rejections { reasons: Vec::new(), out_of_order: Vec::new(), last: last.clone() };
+        let earlier = self.requests.keys.rejected.entry(scope.clone()).or_insert(none_yet);
+        if !earlier.reasons.contains(reason) {
+            earlier.reasons.push(reason.clone());
         }
-        *last = self.current.clone();
+        if broke == Some(Rule::Req2) && !earlier.out_of_order.contains(reason) {
+            earlier.out_of_order.push(reason.clone());
+        }
+        earlier.last = last;
     }
 
     /// Counts the key rules that a well-formed request puts to the test.

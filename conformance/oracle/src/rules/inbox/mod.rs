@@ -106,8 +106,7 @@ impl Machine {
         let first_use = self.used_key(request).map(|key| &self.ledger[key.message].trail.first);
         let rejection = request.scope.as_ref().and_then(|scope| self.requests.keys.rejected.get(scope));
         let mailbox = request.content.as_ref().ok().and_then(|content| self.ledger.find_mailbox(&content.to));
-        let context =
-            [first_use, rejection.map(|(_, last)| last), mailbox.and_then(|m| m.last_change.as_ref())];
+        let context = [first_use, rejection.map(|it| &it.last), mailbox.and_then(|m| m.last_change.as_ref())];
         let history = open.trail.iter().chain(context.into_iter().flatten()).cloned().collect();
         self.report(breach, open.offer.as_ref().map(|offer| offer.message_id.clone()), history);
     }
@@ -187,15 +186,15 @@ impl Machine {
                 self.check_receipt(&open, receipt)
             }
         };
-        let only_warns = check.as_ref().is_err_and(|breach| !breach.is_must());
+        let warning = check.as_ref().err().filter(|breach| !breach.is_must()).map(|breach| breach.rule);
         self.judge_request(&mut open, check);
-        if only_warns {
+        if warning.is_some() {
             self.judge_request(&mut open, tables::check_consistent(receipt));
         }
         let first_id = self.used_key(&open.request).and_then(|key| key.receipt.message_id.as_ref());
         if !receipt.accepted {
             if open.judged {
-                self.remember_rejection(&open.request, receipt);
+                self.remember_rejection(&open.request, receipt, warning);
             } else {
                 self.ledger.strays.extend(open.offer.map(|offer| offer.message_id));
             }
