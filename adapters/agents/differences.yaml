@@ -25,7 +25,7 @@
   what: When a turn is interrupted, the mail that waited behind it starts no new turn.
   direct: [prompt=work, send=A, abort]
 
-- runtimes: [pi]
+- runtimes: [pi, pi-mid-turn]
   rule: QUEUE-2
   what: After an interrupted turn, a new message starts a turn at once, ahead of the mail that still waits.
   direct: [prompt=work, send=A, abort, send=B, finish]

@@ -24,6 +24,7 @@
   source: "`src/mail_watch.rs`, `settle` stores `next_at_ms` per message, and `MailCarrier::tick` remembers an offline machine for one pass."
 - runtimes: [supercode-0.5.144]
   rule: OFF-3
+  from: offline-one-probe-then-flush
   what: When a machine answers again, the rest of its mail still sits out its own offline wait.
   source: "`src/mail_watch.rs`, `MailCarrier::tick` takes only the messages whose `next_at_ms` has come."
 - runtimes: [supercode-0.5.144]

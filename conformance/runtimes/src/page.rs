@@ -160,3 +160,42 @@ fn fill(path: &str, page: &str, part: &str, text: &str) -> Result<String> {
     let (_, after) = rest.split_once(&end).ok_or_else(missing)?;
     Ok(format!("{before}{start}\n{text}{end}{after}"))
 }
+
+#[cfg(test)]
+mod tests {
+    use inbox_conformance::{Baseline, Suite};
+
+    use super::*;
+
+    #[test]
+    fn the_pages_show_the_kept_results() {
+        for (path, text) in Scorecard::load().unwrap().pages().unwrap() {
+            let is_current = files::read(path).unwrap() == text;
+            assert!(is_current, "{} is stale: run `cargo xtask runtimes --kept`", path.display());
+        }
+    }
+
+    #[test]
+    fn every_broken_rule_has_its_baseline_scenario_and_confirmation() {
+        let Scorecard { rows, differences } = Scorecard::load().unwrap();
+        for (runtime, record) in rows {
+            let kept = files::read(&runtime.baseline()).unwrap();
+            assert_eq!(kept, differences.baseline(runtime, &record).unwrap());
+            Baseline::load(files::root().join(runtime.baseline())).unwrap();
+            for difference in differences.of(runtime) {
+                let path = files::root().join(shortest::path_of(runtime, difference.rule));
+                Suite::load(&[&path]).unwrap();
+                assert_eq!(path.with_extension("txt").exists(), !difference.direct.is_empty(), "{path:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_failure_without_an_explanation_is_refused_and_so_is_the_reverse() {
+        let Scorecard { mut rows, differences } = Scorecard::load().unwrap();
+        let (runtime, record) = rows.last_mut().unwrap();
+        assert!(Differences(Vec::new()).check(*runtime, record).is_err());
+        record.rules.insert(Rule::Queue1, Cell::Passed);
+        assert!(differences.check(*runtime, record).is_err());
+    }
+}

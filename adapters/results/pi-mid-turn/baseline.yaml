@@ -1,0 +1,20 @@
+version: 1
+failures:
+- rule: QUEUE-1
+  scenario: broken-turns-lose-no-mail
+  reason: >-
+    The steering send puts the message into the running turn at its next model
+    call, as it is meant to.
+- rule: QUEUE-1
+  scenario: queue-tool-call
+  reason: >-
+    The steering send puts the message into the running turn at its next model
+    call, as it is meant to.
+- rule: QUEUE-2
+  scenario: broken-turn-keeps-order
+  reason: >-
+    After an interrupted turn, a new message starts a turn at once, ahead of the
+    mail that still waits.
+- rule: QUEUE-3
+  scenario: aborted-turn-releases-mail
+  reason: When a turn is interrupted, the mail that waited behind it starts no new turn.
