@@ -102,7 +102,10 @@ impl<'a> Hearing<'a> {
     /// Notes what is unfair in `run`, and says whether it counts as one.
     fn weigh(&mut self, scenario: &Scenario, run: &Run) -> bool {
         let mut checks = run.violations.iter().map(|violation| violation.rule);
-        let charge = checks.find(|check| !self.node.warnings.iter().any(|rule| check == rule));
+        let warnings = &self.node.warnings;
+        // A wrong reason that repeats the key's last one is KEY-2 on the wire, whatever its cause.
+        let lookalike = warnings.contains(&Rule::Req2).then_some(Rule::Key2);
+        let charge = checks.find(|check| !warnings.iter().chain(&lookalike).any(|rule| check == rule));
         if charge.is_some() || run.status == RunStatus::Undecided {
             self.false_alarms += 1;
             if self.charges.insert(charge) {
