@@ -21,7 +21,7 @@ jobs:
       - name: The tag names this version
         if: github.ref_type == 'tag'
         run: grep --fixed-strings --line-regexp "version = \"${GITHUB_REF_NAME#v}\"" Cargo.toml
-      - run: cargo package --locked --workspace --exclude xtask --exclude inbox-mutants --exclude inbox-runtimes
+      - run: cargo package --locked --workspace --exclude xtask --exclude inbox-mutants --exclude inbox-runtimes --exclude inbox-bench
 
   dist:
     strategy:
