@@ -1,7 +1,7 @@
 version: 1
 failures:
 - rule: QUEUE-2
-  scenario: broken-turns-lose-no-mail
+  scenario: broken-turn-keeps-order
   reason: >-
     After an interrupted turn, a new message starts a turn at once, ahead of the
     mail that still waits.
