@@ -16,7 +16,7 @@ pub struct Baseline {
     /// The format's version: 1.
     version: u32,
     /// The failures.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "list_or_nothing")]
     pub failures: Vec<KnownFailure>,
 }
 
@@ -36,6 +36,11 @@ pub struct KnownFailure {
     /// Why it is accepted.
     #[serde(deserialize_with = "reason")]
     pub reason: String,
+}
+
+/// Whoever deletes the last entry leaves `failures:` with nothing under it.
+fn list_or_nothing<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<KnownFailure>, D::Error> {
+    Option::deserialize(deserializer).map(Option::unwrap_or_default)
 }
 
 fn reason<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
@@ -93,6 +98,7 @@ impl Ledger {
             }
             let tested = match entry.rule {
                 Check::Rule(rule) if entry.is_for_every_run() => run.coverage.of(rule) > 0,
+                _ if entry.scenario.is_some() => judged,
                 _ => judged && entry.seed.is_none_or(|seed| run.seed == Some(seed)),
             };
             if tested {
@@ -136,8 +142,10 @@ impl Ledger {
 
 impl KnownFailure {
     fn applies_to(&self, run: &Run) -> bool {
-        self.scenario.as_ref().is_none_or(|scenario| *scenario == run.name)
-            && (self.seed.is_none() || run.seed.is_some())
+        match &self.scenario {
+            Some(scenario) => *scenario == run.name,
+            None => self.seed.is_none() || run.seed.is_some(),
+        }
     }
 
     fn is_for_every_run(&self) -> bool {
