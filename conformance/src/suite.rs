@@ -131,6 +131,11 @@ pub(crate) fn embedded() -> impl Iterator<Item = (Scenario, &'static str)> {
     })
 }
 
+/// Whether `path` is named like a scenario file.
+pub(crate) fn is_yaml(path: &Path) -> bool {
+    path.extension().is_some_and(|it| it.eq_ignore_ascii_case("yaml") || it.eq_ignore_ascii_case("yml"))
+}
+
 fn files_under(path: &Path) -> Result<Vec<PathBuf>, FileError> {
     if !path.is_dir() {
         return Ok(vec![path.into()]);
@@ -141,9 +146,7 @@ fn files_under(path: &Path) -> Result<Vec<PathBuf>, FileError> {
     for entry in WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_shown)
     {
         let entry = entry.map_err(|error| FileError::new(path.display(), error))?;
-        let extension = entry.path().extension().unwrap_or_default();
-        if entry.file_type().is_file() && ["yaml", "yml"].iter().any(|it| extension.eq_ignore_ascii_case(it))
-        {
+        if entry.file_type().is_file() && is_yaml(entry.path()) {
             files.push(entry.into_path());
         }
     }

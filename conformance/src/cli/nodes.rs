@@ -59,6 +59,10 @@ impl Nodes {
         terminal::clean_up_on_interrupt()?;
         let mut harness = match self.adapter.split_first() {
             Some((program, args)) => Harness::new(self.configure(Adapter::new(program, args)))?,
+            // As when a script's `-- $ADAPTER` expands to nothing. The reference must not pass in its place.
+            None if env::args_os().next_back().is_some_and(|word| word == "--") => {
+                return Err("no adapter's command follows `--`".into());
+            }
             None => Harness::new(inbox_reference::InMemory)?,
         };
         for (index, OtherNode { machine, command, .. }) in self.others.iter().enumerate() {

@@ -1,6 +1,9 @@
 //! `run`: scenarios that were written down.
 
-use std::{error::Error, path::PathBuf};
+use std::{
+    error::Error,
+    path::{Path, PathBuf},
+};
 
 use glob::Pattern;
 use inbox_view::Story;
@@ -9,6 +12,8 @@ use super::{Outcome, judging::Judging, nodes::Nodes, terminal, watch::Watch};
 use crate::{
     FileError, Harness, Report, Run, RunStatus, Scenario, Suite, snapshot::Snapshots, suite, tally::Policy,
 };
+
+const AFTER_DASHES: &str = "the command of an adapter goes after `--`";
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -44,17 +49,30 @@ impl Selection {
             let advice = if suite::embedded().any(|(scenario, _)| *path == *scenario.id) {
                 "--filter selects a scenario of the embedded suite"
             } else {
-                "the command of an adapter goes after `--`"
+                AFTER_DASHES
             };
             return Err(FileError::new(path.display(), format!("no such file or folder ({advice})")).into());
         }
-        let suite = if self.paths.is_empty() { Suite::embedded() } else { Suite::load(&self.paths)? };
+        let suite = if self.paths.is_empty() {
+            Suite::embedded()
+        } else {
+            Suite::load(&self.paths).map_err(advise)?
+        };
         Ok(suite.filter_any(&self.filter)?)
     }
 
     pub fn is_everything(&self) -> bool {
         self.paths.is_empty() && self.filter.is_empty()
     }
+}
+
+/// A file that is no scenario, nor named like one, is probably an adapter.
+fn advise(mut error: FileError) -> FileError {
+    let path = Path::new(&error.file);
+    if path.is_file() && !suite::is_yaml(path) {
+        error.cause += &format!(" (it was read as a scenario: {AFTER_DASHES})");
+    }
+    error
 }
 
 pub(super) fn run(args: Args) -> Outcome {

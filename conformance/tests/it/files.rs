@@ -86,6 +86,8 @@ fn running_nothing_is_no_pass() {
     user.run("run two.yaml --shard 2/2").exits(2).says("nothing ran");
     user.run("run two.yaml --node 'z=python3 toy.py'").exits(2).says("no run had a machine `z`");
     user.run("run python3 toy.py").exits(2).says("goes after `--`");
+    user.run("run toy.py").exits(2).says("goes after `--`");
+    user.run("run two.yaml --").exits(2).says("no adapter's command follows");
 }
 
 #[test]
