@@ -1,16 +1,17 @@
 //! Joins the world to the oracle: a scenario goes in, and a judged run comes out.
 
-use std::{collections::VecDeque, num::NonZero, ops::ControlFlow, sync::Arc, thread};
+use std::{collections::VecDeque, fmt, num::NonZero, ops::ControlFlow, sync::Arc, thread};
 
 use inbox_oracle::{Evidence, Finding, Oracle};
-use inbox_protocol::{Event, EventKind, MachineId, NodeError, NodeFactory, Rule};
+use inbox_protocol::{Event, EventKind, MachineId, NodeError, NodeFactory};
 use inbox_simulator::{Budget, Cluster, Ending, Implementation, Miss};
-use inbox_view::{Story, shorten};
+use inbox_view::{Story, escape, shorten};
 
 use crate::{
     Baseline, Check, EventLine, NodeInfo, Report, Run, RunStatus, Scenario, Suite, Violation, pool,
     scenario_file::step_line,
     tally::{Policy, Tally},
+    violation::{MAX_QUOTE, field},
 };
 
 /// How many events before a missed expectation are shown with it.
@@ -31,20 +32,28 @@ pub struct Harness {
 
 /// A node did not answer `init` with a usable `ready`, so it cannot be judged.
 #[derive(Clone, Debug, thiserror::Error)]
-#[error("the node never said `ready`\n{}", self.violation().details())]
-pub struct NotReady(NodeError);
+pub struct NotReady {
+    /// The machine that was to run it, unless it is the usual node.
+    machine: Option<MachineId>,
+    cause: NodeError,
+}
 
-impl NotReady {
-    pub(crate) fn violation(&self) -> Violation {
-        let expected = "a reply to `init` whose first output is `ready`";
-        Violation::new(Check::Rule(Rule::Wire1), "start-up", expected, &self.0.problem).quoting(&self.0)
+impl fmt::Display for NotReady {
+    /// The cause on one line, and under it what the node wrote.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let NodeError { problem, line, stderr } = &self.cause;
+        let whose = self.machine.as_ref().map(|it| format!(" for machine `{it}`")).unwrap_or_default();
+        let headline = format!("the node{whose} never said `ready`: {}", shorten(problem, MAX_QUOTE));
+        let quotes = field("its line", line.as_deref())
+            + field("stderr", stderr.iter().flat_map(|text| text.lines())).as_str();
+        f.write_str(format!("{}\n{quotes}", escape(&headline)).trim_end())
     }
 }
 
 impl Harness {
     /// Starts one node, to read what it declares.
     pub fn new(factory: impl NodeFactory + 'static) -> Result<Self, NotReady> {
-        let implementation = probe(factory)?;
+        let implementation = probe(None, factory)?;
         Ok(Self {
             nodes: vec![NodeInfo::new(None, implementation.ready())],
             cluster: Cluster::new(implementation),
@@ -60,7 +69,8 @@ impl Harness {
         machine: impl Into<MachineId>,
         factory: impl NodeFactory + 'static,
     ) -> Result<Self, NotReady> {
-        let (machine, implementation) = (machine.into(), probe(factory)?);
+        let machine = machine.into();
+        let implementation = probe(Some(&machine), factory)?;
         self.nodes.retain(|node| node.machine.as_ref() != Some(&machine));
         self.nodes.push(NodeInfo::new(Some(machine.clone()), implementation.ready()));
         self.cluster = self.cluster.with(machine, implementation);
@@ -153,7 +163,7 @@ impl Harness {
     ) -> Report {
         let mut tally = Tally::new(&self.policy, self.nodes.clone());
         let fails = |run: &Run| run.violations.iter().any(|violation| violation.fails(self.policy.strict));
-        let may_stop = |run: &Run| run.lost_a_node() || (self.policy.fail_fast && fails(run));
+        let may_stop = |run: &Run| run.lost_a_node || (self.policy.fail_fast && fails(run));
         pool::fold_in_order(self.jobs, items, play, may_stop, |mut run| tally.add(&mut run));
         tally.finish(whole_suite)
     }
@@ -201,8 +211,12 @@ impl Harness {
     }
 }
 
-fn probe(factory: impl NodeFactory + 'static) -> Result<Implementation, NotReady> {
-    pool::on_own_thread(|| Implementation::probe(Arc::new(factory))).map_err(NotReady)
+fn probe(
+    machine: Option<&MachineId>,
+    factory: impl NodeFactory + 'static,
+) -> Result<Implementation, NotReady> {
+    pool::on_own_thread(|| Implementation::probe(Arc::new(factory)))
+        .map_err(|cause| NotReady { machine: machine.cloned(), cause })
 }
 
 fn uncovered(scenario: &Scenario, run: &Run) -> Option<Violation> {

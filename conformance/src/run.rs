@@ -42,12 +42,12 @@ pub struct Run {
     pub reason: Option<String>,
     /// What it broke, warnings included: the first three for each rule.
     pub violations: Vec<Violation>,
-    /// The oracle's findings behind those violations, with their events.
-    pub findings: Vec<Finding>,
     /// How often it put each rule to the test.
     pub coverage: Coverage,
     /// How many inputs its nodes had.
     pub inputs: u64,
+    /// Whether a node hung, died or wrote something other than a reply.
+    pub(crate) lost_a_node: bool,
     /// The profiles that its scenario needs.
     pub(crate) needs: Vec<Profile>,
     /// The machines on which a node ran.
@@ -76,9 +76,9 @@ impl Run {
             status: RunStatus::Passed,
             reason: None,
             violations: findings.iter().map(violation).collect(),
-            findings,
             coverage: judgement.coverage,
             inputs: 0,
+            lost_a_node: findings.iter().any(|it| matches!(it.at.event.kind, EventKind::Broken { .. })),
             needs: Vec::new(),
             machines: Vec::new(),
             diagram: None,
@@ -95,11 +95,6 @@ impl Run {
         self.seed = Some(seed);
         self.violations.iter_mut().for_each(|violation| violation.seed = Some(seed));
         self
-    }
-
-    /// Whether a node hung, died or wrote something other than a reply.
-    pub(crate) fn lost_a_node(&self) -> bool {
-        self.findings.iter().any(|finding| matches!(finding.at.event.kind, EventKind::Broken { .. }))
     }
 
     /// Marks it as skipped or undecided.

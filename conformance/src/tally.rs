@@ -39,11 +39,9 @@ pub(crate) struct Tally<'a> {
     breaching_seeds: BTreeMap<(Check, bool), u64>,
     /// Machines with an implementation of their own that no run has had yet.
     unused_machines: Vec<MachineId>,
-
     lost_in_a_row: u32,
     lost_in_all: u32,
     stopped: bool,
-    gave_up: bool,
 }
 
 impl<'a> Tally<'a> {
@@ -55,11 +53,9 @@ impl<'a> Tally<'a> {
             ledger: Ledger::new(&policy.baseline, policy.update_baseline),
             coverage: Coverage::default(),
             breaching_seeds: BTreeMap::new(),
-
             lost_in_a_row: 0,
             lost_in_all: 0,
             stopped: false,
-            gave_up: false,
         }
     }
 
@@ -79,7 +75,6 @@ impl<'a> Tally<'a> {
         self.record(run);
 
         if self.loses_too_many_nodes(run) {
-            self.gave_up = true;
             let lost = self.lost_in_all;
             self.stop(format!(
                 "stopped after {}: the node hung, died or gave no well-formed reply in {lost} runs, \
@@ -152,7 +147,7 @@ impl<'a> Tally<'a> {
 
     fn loses_too_many_nodes(&mut self, run: &Run) -> bool {
         let is_new = |violation: &Violation| violation.rule == Rule::Wire1 && violation.known.is_none();
-        if run.lost_a_node() && run.violations.iter().any(is_new) {
+        if run.lost_a_node && run.violations.iter().any(is_new) {
             self.lost_in_a_row += 1;
             self.lost_in_all += 1;
         } else if run.status != RunStatus::Skipped {
@@ -186,10 +181,12 @@ impl<'a> Tally<'a> {
         if !many.is_empty() {
             report.notes.push(format!("{many}; the first {SEEDS_KEPT_PER_RULE} of each are named"));
         }
-        if whole_suite {
-            let unknown = |name: &&str| report.runs.iter().all(|run| run.scenario != *name);
-            for name in self.ledger.untried().filter(unknown) {
-                let hint = did_you_mean(name, report.runs.iter().map(|run| run.scenario.as_str()));
+        let unknown = |name: &&str| report.runs.iter().all(|run| run.scenario != *name);
+        for name in self.ledger.untried().filter(unknown) {
+            // A selection leaves scenarios out, so there only a likeness to one that failed shows a slip.
+            let candidates = report.runs.iter().filter(|run| whole_suite || run.status == RunStatus::Failed);
+            let hint = did_you_mean(name, candidates.map(|run| run.scenario.as_str()));
+            if whole_suite || !hint.is_empty() {
                 report
                     .notes
                     .push(format!("the baseline lists `{name}`, which is no scenario of this run{hint}"));
@@ -207,7 +204,7 @@ impl<'a> Tally<'a> {
         }
         report.verdict = if report.failed > 0 || !report.mended.is_empty() {
             Verdict::Fail
-        } else if report.undecided > 0 || self.gave_up || !self.unused_machines.is_empty() {
+        } else if report.undecided > 0 || !self.unused_machines.is_empty() {
             Verdict::None
         } else if report.passed + report.known == 0 {
             let why = if report.skipped > 0 { "every run was skipped" } else { "nothing ran" };

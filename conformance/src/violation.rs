@@ -3,7 +3,7 @@
 use std::{borrow::Cow, fmt, iter, str::FromStr, sync::LazyLock};
 
 use inbox_oracle::{Evidence, Finding};
-use inbox_protocol::{EventKind, Level, MachineId, MessageId, NodeError, Ready, Rule};
+use inbox_protocol::{EventKind, Level, MachineId, MessageId, Ready, Rule};
 use inbox_view::{describe, escape, shorten};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
@@ -11,7 +11,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
 use crate::suggest;
 
 /// Nodes choose what is quoted, so it is cut to this many characters.
-const MAX_QUOTE: usize = 2_000;
+pub(crate) const MAX_QUOTE: usize = 2_000;
 
 /// Something that a run is held to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -66,8 +66,9 @@ impl Serialize for Check {
 impl FromStr for Check {
     type Err = String;
 
-    /// In any case. The error says what was probably meant.
+    /// In any case, and with or without the † that a scorecard prints. The error says what was probably meant.
     fn from_str(word: &str) -> Result<Self, String> {
+        let word = word.trim_end_matches(['†', ' ']);
         let check = Self::all().find(|check| check.as_str().eq_ignore_ascii_case(word));
         check.ok_or_else(|| suggest::unknown("rule", word, &CHECK_NAMES))
     }
@@ -212,7 +213,7 @@ impl Violation {
     pub(crate) fn of_finding(finding: &Finding, scenario: &str, node: Option<&Ready>) -> Self {
         let mut violation = Self::new(Check::Rule(finding.rule), scenario, &finding.expected, &finding.seen);
         if let EventKind::Broken { error, .. } = &finding.at.event.kind {
-            violation = violation.quoting(error);
+            (violation.line, violation.stderr) = (error.line.clone(), error.stderr.clone());
         }
         Self {
             machine: Some(finding.machine.clone()),
@@ -221,10 +222,6 @@ impl Violation {
             events: finding.history.iter().chain([&finding.at]).map(EventLine::from).collect(),
             ..violation
         }
-    }
-
-    pub(crate) fn quoting(self, error: &NodeError) -> Self {
-        Self { line: error.line.clone(), stderr: error.stderr.clone(), ..self }
     }
 
     /// Whether it is more than a warning.

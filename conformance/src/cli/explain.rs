@@ -16,8 +16,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args) -> Outcome {
-    // The scorecard prints some ids with their mark.
-    let check: Check = args.rule.trim_end_matches(['†', ' ']).parse()?;
+    let check: Check = args.rule.parse()?;
     let no_rule = |meaning| format!("{check} (no rule of the contract)\n  {meaning}\n");
     let text = match check {
         Check::Rule(rule) => inbox_view::explain(rule),

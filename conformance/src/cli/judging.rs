@@ -11,7 +11,7 @@ use std::{
 use clap::ValueEnum;
 
 use super::{NO_VERDICT, Outcome, print, terminal};
-use crate::{Baseline, FileError, NotReady, Report, Verdict, tally::Policy};
+use crate::{Baseline, FileError, Report, Verdict, tally::Policy};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Verdict and reports")]
@@ -51,19 +51,14 @@ impl Judging {
     pub fn conclude(&self, judge: impl FnOnce(Policy) -> Result<Report, Box<dyn Error>>) -> Outcome {
         let result = self.prepare().map_err(Box::from).and_then(judge);
         terminal::halt_if_interrupted();
-        let mut report = result.unwrap_or_else(|error| match error.downcast::<NotReady>() {
-            Ok(not_ready) => Report {
-                violations: vec![not_ready.violation()],
-                ..Report::without_verdict("the adapter never said `ready`, so nothing ran")
-            },
-            Err(error) => {
-                terminal::print_error(&error);
-                Report::without_verdict(error)
-            }
+        let mut report = result.unwrap_or_else(|error| {
+            terminal::print_error(&error);
+            Report::without_verdict(error)
         });
         report.strict = self.strict;
         let updated = self.update_baseline(&mut report);
         match self.format {
+            // Nothing ran, and standard error has said why.
             Format::Text if report.nodes.is_empty() && report.violations.is_empty() => {}
             Format::Text => print(report.coloured())?,
             Format::Json => terminal::print_data(serde_json::to_string_pretty(&report)? + "\n")?,

@@ -9,9 +9,8 @@ use std::{
 
 use super::Outcome;
 
-/// The arguments of `new`.
 #[derive(clap::Args)]
-pub struct Args {
+pub(super) struct Args {
     /// The adapter's language
     #[arg(long)]
     lang: Language,
@@ -68,7 +67,7 @@ impl Language {
 }
 
 /// Writes the adapter, and prints the command that judges it.
-pub fn run(Args { lang, dir }: Args) -> Outcome {
+pub(super) fn run(Args { lang, dir }: Args) -> Outcome {
     let Template { interpreter, oldest, adapter, runtime } = lang.template();
     // The interpreter would take a path that starts with a dash for an option.
     let dir = if dir.to_string_lossy().starts_with('-') { Path::new(".").join(dir) } else { dir };

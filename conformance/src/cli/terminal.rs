@@ -40,7 +40,9 @@ pub(super) fn log(line: impl Display) {
 
 pub(super) fn print_error(error: &impl Display) {
     let red = AnsiColor::Red.on_default().bold();
-    log(format_args!("{red}error:{red:#} {}", inbox_view::escape(&error.to_string())));
+    let text = error.to_string();
+    let lines = Vec::from_iter(text.lines().map(inbox_view::escape));
+    log(format_args!("{red}error:{red:#} {}", lines.join("\n")));
 }
 
 /// Shows on a terminal alone, and goes when it is dropped.

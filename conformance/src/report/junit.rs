@@ -39,8 +39,9 @@ impl Report {
             suite.add_test_case(case(&name, problem(NonSuccessKind::Failure, &entry.now_passes())));
         }
         if self.verdict != Verdict::Pass && suite.failures + suite.errors == 0 {
-            let mut status = problem(NonSuccessKind::Error, &self.notes.join("; "));
-            status.set_description(unlisted);
+            let headlines = Vec::from_iter(self.notes.iter().filter_map(|note| note.lines().next()));
+            let mut status = problem(NonSuccessKind::Error, &headlines.join("; "));
+            status.set_description(Vec::from_iter(self.note_lines().map(escape)).join("\n"));
             suite.add_test_case(case("verdict", status));
         }
         let mut report = quick_junit::Report::new(NAME);

@@ -220,6 +220,11 @@ impl Report {
         assert!(self.verdict == Verdict::Pass, "\n{self}");
     }
 
+    /// A note that quotes a node has several lines.
+    fn note_lines(&self) -> impl Iterator<Item = &str> {
+        self.notes.iter().flat_map(|note| note.lines())
+    }
+
     /// The verdict's word, and the counts behind it.
     fn outcome(&self) -> (&'static str, String) {
         let word = match self.verdict {
@@ -242,7 +247,7 @@ impl Report {
         (word, counts)
     }
 
-    /// The violations, grouped by rule and weight: failures first, and rules before other checks; each group in the order found.
+    /// The violations, grouped by rule and weight: failures first, and rules before other checks.
     fn groups(&self) -> Vec<(Weight, Vec<&Violation>)> {
         let mut groups: Vec<(Weight, Vec<&Violation>)> = Vec::new();
         for violation in &self.violations {

@@ -128,7 +128,7 @@ impl Report {
             remarks.push(("shrunk", text));
         }
         remarks.extend(self.mended.iter().map(|entry| ("mended", entry.now_passes())));
-        remarks.extend(self.notes.iter().map(|note| ("note", note.clone())));
+        remarks.extend(self.note_lines().map(|line| ("note", line.to_owned())));
         remarks
     }
 }

@@ -34,12 +34,18 @@ fn the_toy_passes_without_a_fault() {
 #[test]
 fn one_that_never_says_ready_gets_no_verdict() {
     let user = User::new();
-    user.run("run -- ./absent").exits(2).says("cannot start `./absent`");
+    let absent = user.run("run --summary summary.md -- ./absent").exits(2);
+    assert!(absent.err.starts_with("error: the node never said `ready`: cannot start"), "{}", absent.err);
+    assert_eq!(absent.out, "");
+    let summary = user.read("summary.md");
+    assert!(summary.contains("cannot start `./absent`") && !summary.contains("FAIL"), "{summary}");
+    user.run("run --node b=./absent").exits(2).says("the node for machine `b` never said");
     user.run("run -- sh -c 'read line; echo no module x >&2'").exits(2).says("no module x");
     user.run("run --reply-timeout 100ms -- sleep 600").exits(2).says("no reply within 100ms");
     let report = user.run("simulate --seed 1 --format json -- cat").exits(2).json();
     assert_eq!(report["verdict"], "none");
-    assert!(report["violations"][0]["line"].as_str().unwrap().contains("\"init\""));
+    assert!(report["violations"].as_array().unwrap().is_empty());
+    assert!(report["notes"][0].as_str().unwrap().contains("\"init\""));
 }
 
 #[test]

@@ -68,6 +68,12 @@ fn a_baseline_is_read_as_people_save_it_and_its_slips_are_placed() {
         format!("\u{feff}---\n# Ours\n{KNOWN}").replace('\n', "\r\n").replace("MSG", "msg"),
     );
     run_with(&user, "--baseline known.yml", "trims").exits(0);
+    for (plain, typed) in [("MSG-3", "MSG-3†"), ("two,", "two, seed: 3,")] {
+        user.write("known.yaml", KNOWN.replace(plain, typed));
+        run_with(&user, "--baseline known.yaml", "trims").exits(0);
+    }
+    user.write("known.yaml", KNOWN.replace("two", "tow"));
+    run_with(&user, "--baseline known.yaml", "trims").exits(1).says("did you mean `two`?");
     for (right, wrong, message) in [
         ("MSG-3", "MGS-3", "known.yaml:3:12: unknown rule `MGS-3`; did you mean `MSG-3`?"),
         ("reason", "reasno", "known.yaml:3:34: unknown key `reasno`; did you mean `reason`?"),
@@ -77,6 +83,13 @@ fn a_baseline_is_read_as_people_save_it_and_its_slips_are_placed() {
         user.write("known.yaml", KNOWN.replace(right, wrong));
         run_with(&user, "--baseline known.yaml", "").exits(2).says(message);
     }
+}
+
+#[test]
+fn the_last_entry_can_be_taken_out_by_hand() {
+    let user = User::new();
+    user.write("known.yaml", KNOWN.replace("  - ", "  # - "));
+    run_with(&user, "--baseline known.yaml", "").exits(0);
 }
 
 #[test]
