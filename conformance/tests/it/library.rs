@@ -154,15 +154,6 @@ fn a_shrunk_run_ends_soon_after_its_breach() {
     assert!(harness.run(&shrunk.scenario).inputs < 20, "{}", to_yaml(&shrunk.scenario));
 }
 
-#[test]
-fn every_scenario_survives_being_written() {
-    let harness = Harness::new(InMemory).unwrap();
-    let generated = (0..200).map(|seed| harness.generate(seed));
-    for scenario in generated.chain(Suite::embedded().scenarios().to_vec()).chain([Scenario::new("empty")]) {
-        assert_eq!(read(&to_yaml(&scenario)), scenario);
-    }
-}
-
 fn read(text: &str) -> Scenario {
     let user = User::new();
     user.write("written.yaml", text);

@@ -77,5 +77,6 @@ proptest! {
 fn the_suite_and_generated_scenarios_survive() {
     Suite::embedded().scenarios().iter().for_each(assert_round_trip);
     let harness = Harness::new(InMemory).unwrap();
-    (0..50).for_each(|seed| assert_round_trip(&harness.generate(seed)));
+    (0..200).for_each(|seed| assert_round_trip(&harness.generate(seed)));
+    assert_round_trip(&Scenario::new("empty"));
 }
