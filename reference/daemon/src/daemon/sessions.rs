@@ -26,8 +26,9 @@ pub(super) struct Registration {
 struct Kept {
     /// As last reported, or as its door has shown it since.
     session: Session,
-    /// Mail that was read on behalf of an agent, and has not gone in yet.
-    backlog: Vec<MessageId>,
+    /// Mail that was read on behalf of an agent, and has not gone in yet. It is kept whole, since the core
+    /// drops read mail after its retention.
+    backlog: Vec<Message>,
 }
 
 /// An offer that is at its door.
@@ -173,26 +174,21 @@ impl Desk {
     }
 
     /// Expired and unconfirmed mail is never offered again, so it is read, and with it the mail that waits
-    /// behind it. The ids are kept until each has gone in, so that a kill in between loses none.
+    /// behind it. Each is kept until it has gone in, so that neither a kill nor a refusal loses it.
     pub fn backlog(&mut self, id: &SessionId) -> Result<Vec<Message>, Refusal> {
         let stranded = |state| matches!(state, MessageState::Expired | MessageState::Unconfirmed);
         if self.statuses_for(id)?.iter().any(|status| stranded(status.state)) {
-            let read: Vec<_> = self.read(id.clone())?.into_iter().map(|message| message.message_id).collect();
+            let read = self.read(id.clone())?;
             self.change(id, |Registration { kept, .. }| {
                 kept.backlog.retain(|earlier| !read.contains(earlier));
                 kept.backlog.extend(read);
             });
         }
-        let core = self.core()?;
-        let ids = self.sessions.get(id).into_iter().flat_map(|registration| &registration.kept.backlog);
-        let messages: Vec<_> = ids.filter_map(|id| Some(Message::clone(&core.status(id)?.message))).collect();
-        let still_held = messages.iter().map(|message| message.message_id.clone()).collect();
-        self.change(id, |registration| registration.kept.backlog = still_held);
-        Ok(messages)
+        Ok(self.sessions.get(id).map(|registration| registration.kept.backlog.clone()).unwrap_or_default())
     }
 
     pub fn handed_over(&mut self, id: &SessionId, message_id: &MessageId) {
-        self.change(id, |registration| registration.kept.backlog.retain(|other| other != message_id));
+        self.change(id, |Registration { kept, .. }| kept.backlog.retain(|it| it.message_id != *message_id));
     }
 
     fn register(&mut self, id: &SessionId, owner: &Caller) -> &mut Registration {

@@ -111,6 +111,21 @@ fn an_agent_that_starts_gets_its_unread_mail_first_and_a_kill_loses_none_of_it()
 }
 
 #[test]
+fn unread_mail_that_a_starting_agent_refuses_outlasts_its_retention() {
+    let mut rig = ready(&format!("{QUICK_EXPIRY}key_retention_ms = 50"));
+    let id = rig.send("s", "refuse");
+    rig.await_state(&id, "expired");
+    for _ in 0..2 {
+        rig.stop();
+        fs::remove_file(rig.path("prompts.jsonl")).unwrap();
+        rig.start();
+        rig.await_session("idle");
+        assert_eq!(prompts(&rig), ["refuse"]);
+        until("the core has dropped it", || rig.call("GET", &format!("messages/{id}"), None).0 == 404);
+    }
+}
+
+#[test]
 fn an_agent_is_restarted_and_a_message_that_crashes_it_is_tried_only_once_more() {
     let rig = ready("");
     assert_eq!(rig.inject(request("s", "crash", "now"))["reason"], "unconfirmed");
