@@ -43,6 +43,8 @@ const FIRST_RESTART: Duration = Duration::from_secs(1);
 /// The longest pause before a restart. An agent that ran for this long is restarted after the shortest.
 const LAST_RESTART: Duration = Duration::from_secs(60);
 const START_TIMEOUT: Duration = Duration::from_secs(120);
+/// An output that nobody reads must not hold up a shutdown.
+const LAST_LINE_TIMEOUT: Duration = Duration::from_secs(1);
 
 pub(super) struct AgentDoor {
     program: Program,
@@ -130,7 +132,7 @@ impl AgentDoor {
             never = exit => never,
         };
         let status = process.end().await.map_or("killed".into(), |status| status.to_string());
-        self.transcript.lock().await.end_line().await;
+        _ = timeout(LAST_LINE_TIMEOUT, async { self.transcript.lock().await.end_line().await }).await;
         Some(ended?.map_or_else(|cause| format!("{}; {status}", cause.message), |()| status.clone()))
     }
 

@@ -1,6 +1,6 @@
 //! The Agent Client Protocol door, with a scripted agent and with a real one.
 
-use std::fs;
+use std::{fs, io::Read, process::Command};
 
 use serde_json::{Value, json};
 
@@ -56,6 +56,17 @@ fn output_that_the_daemon_does_not_know_ends_no_conversation() {
     assert!(!rig.text("log").contains("the agent ended"));
     rig.stop();
     assert!(rig.path("saved").exists(), "the agent had no time to end by itself");
+}
+
+#[test]
+fn an_output_that_nobody_reads_holds_up_no_shutdown() {
+    let mut rig = Rig::new(&scripted(""));
+    assert!(Command::new("mkfifo").arg(rig.path("output")).status().unwrap().success());
+    let mut output = fs::File::options().read(true).write(true).open(rig.path("output")).unwrap();
+    rig.start();
+    rig.send("s", &("more than a pipe holds\n".repeat(10_000) + "and an unfinished line"));
+    output.read_exact(&mut [0]).unwrap();
+    rig.stop();
 }
 
 #[test]
