@@ -18,7 +18,7 @@ use crate::{
     Daemon, DeclaredSession, DoorKind, Recorder, Settings,
     api::{Api, named_caller, qualified, user_name},
     config::{Config, is_machine_name},
-    daemon::{Witnessed, stored_machine},
+    daemon::{Witnessed, stored_machine, stored_owner},
     door::Doors,
     hub::Nats,
     places,
@@ -70,6 +70,7 @@ pub async fn serve(
     let mut store = Witnessed::new(store, data).map_err(using("data folder", data))?;
     let records = store.load().map_err(using("data folder", data))?;
     let machine = machine_name(&config, &records).map_err(using("data folder", data))?;
+    let sessions = declared_sessions(&config, &machine, &records).map_err(using("data folder", data))?;
     let open =
         |path: &PathBuf| Recorder::open(path, &machine, &records, now()).map_err(using("trace file", path));
     let recorder = trace.as_ref().map(open).transpose()?;
@@ -85,7 +86,6 @@ pub async fn serve(
     let (listener, _socket_file) =
         places::listen(socket, config.socket_access).map_err(using("socket", socket))?;
 
-    let sessions = declared_sessions(&config, &machine);
     let settings = Settings { machine: machine.clone(), params, sessions, clock: Box::new(now), recorder };
     let (doors, hub) = (Arc::new(Doors::new(config.sessions, socket)), Arc::new(hub));
     let (daemon, handle) = Daemon::new(settings, store, records, doors.clone(), hub.clone())
@@ -130,12 +130,24 @@ fn machine_name(config: &Config, records: &[Record]) -> Result<MachineId, String
     }
 }
 
-fn declared_sessions(config: &Config, machine: &MachineId) -> BTreeMap<SessionId, DeclaredSession> {
+fn declared_sessions(
+    config: &Config,
+    machine: &MachineId,
+    records: &[Record],
+) -> Result<BTreeMap<SessionId, DeclaredSession>, String> {
     let own_user = qualified(&user_name(rustix::process::geteuid().as_raw()), machine);
     let sessions = config.sessions.iter().map(|(id, session)| {
         let allow =
             session.allow.as_ref().map(|names| names.iter().map(|it| named_caller(it, machine)).collect());
         let owner = session.owner.as_ref().map_or_else(|| own_user.clone(), |it| named_caller(it, machine));
+        // A session's mail goes with it, so it changes hands only where the file says so.
+        let stored = stored_owner(records, id).map_err(|cause| cause.to_string())?;
+        if let Some(stored) = stored.filter(|stored| session.owner.is_none() && *stored != owner) {
+            return Err(format!(
+                "its session {id:?} belongs to {stored:?}: use another id, or name the session's `owner` in \
+                 the config file"
+            ));
+        }
         let door = session
             .acp
             .as_ref()
@@ -143,7 +155,7 @@ fn declared_sessions(config: &Config, machine: &MachineId) -> BTreeMap<SessionId
             .or(session.command.as_ref().map(|_| DoorKind::Hooks));
         // No report can change whom an agent's session allows, so the file alone says it.
         let allow = allow.or((door == Some(DoorKind::Agent)).then(Vec::new));
-        (id.clone(), DeclaredSession { owner, allow, door })
+        Ok((id.clone(), DeclaredSession { owner, allow, door }))
     });
     sessions.collect()
 }

@@ -30,7 +30,7 @@ pub use self::{
     handle::{Handle, Refusal},
     trace::Recorder,
 };
-pub(crate) use self::{notes::stored_machine, witness::Witnessed};
+pub(crate) use self::{notes::stored_machine, sessions::stored_owner, witness::Witnessed};
 use crate::{CarryAnswer, Door, Hub};
 
 /// The most requests that share a commit.
@@ -56,7 +56,7 @@ pub struct Settings {
 pub struct DeclaredSession {
     /// Whose it is.
     pub owner: Caller,
-    /// Who else can send to it. `None` keeps what was last set.
+    /// Who else can send to it. `None` keeps what its owner last reported.
     pub allow: Option<Vec<Caller>>,
     /// Its door, if it has one.
     pub door: Option<DoorKind>,

@@ -1,6 +1,6 @@
 //! The sessions: whose they are, what they are doing, and what the core is told of that.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, mem};
 
 use inbox_protocol::{
     Call, Caller, InputKind, Message, MessageId, MessageState, OfferOutcome, Session, SessionId, SessionState,
@@ -26,6 +26,8 @@ pub(super) struct Registration {
 struct Kept {
     /// As last reported, or as its door has shown it since.
     session: Session,
+    /// Its `allow` is the configuration's, and so holds only for as long as that says it.
+    allow_is_declared: bool,
     /// Mail that was read on behalf of an agent, and has not gone in yet. It is kept whole, since the core
     /// drops read mail after its retention.
     backlog: Vec<Message>,
@@ -43,7 +45,7 @@ impl Registration {
     fn new(session_id: SessionId, owner: Caller) -> Self {
         let (state, allow) = (SessionState::Idle, Vec::new());
         let session = Session { session_id, state, draft: false, owner, allow, turn_end: None };
-        Self::from(Kept { session, backlog: Vec::new() })
+        Self::from(Kept { session, allow_is_declared: false, backlog: Vec::new() })
     }
 
     pub fn session(&self) -> &Session {
@@ -73,6 +75,11 @@ impl From<Kept> for Registration {
     }
 }
 
+/// Whose a session was at the last run, if it was there.
+pub(crate) fn stored_owner(records: &[Record], id: &SessionId) -> Result<Option<Caller>, StoreError> {
+    Ok(Note::Session(id).find::<Kept>(records)?.map(|kept| kept.session.owner))
+}
+
 impl Desk {
     /// Takes in the stored sessions, with what the configuration says on top.
     pub fn take_sessions(
@@ -80,14 +87,20 @@ impl Desk {
         records: &[Record],
         declared: BTreeMap<SessionId, DeclaredSession>,
     ) -> Result<(), StoreError> {
-        for kept in session_notes::<Kept>(records)? {
+        for mut kept in session_notes::<Kept>(records)? {
+            if mem::take(&mut kept.allow_is_declared) {
+                kept.session.allow.clear();
+            }
             self.sessions.insert(kept.session.session_id.clone(), kept.into());
         }
         for (id, DeclaredSession { owner, allow, door }) in declared {
             let registration = self.register(&id, &owner);
             registration.door = door;
+            registration.kept.allow_is_declared = allow.is_some();
             let session = &mut registration.kept.session;
-            session.owner = owner;
+            if session.owner != owner {
+                (session.owner, session.allow) = (owner, Vec::new());
+            }
             if let Some(allow) = allow {
                 session.allow = allow;
             }
@@ -131,12 +144,12 @@ impl Desk {
     }
 
     pub fn report(&mut self, id: &SessionId, SessionReport { state, draft, allow, turn_end }: SessionReport) {
-        self.change(id, |Registration { kept: Kept { session, .. }, offer, .. }| {
+        self.change(id, |Registration { kept: Kept { session, allow_is_declared, .. }, offer, .. }| {
             session.state = state;
             session.turn_end = turn_end.filter(|_| state == SessionState::Idle);
             session.draft = draft.unwrap_or(session.draft);
             if let Some(allow) = allow {
-                session.allow = allow;
+                (session.allow, *allow_is_declared) = (allow, false);
             }
             if let Some(offer) = offer {
                 offer.overtaken = true;

@@ -130,6 +130,17 @@ fn nobody_reads_lists_or_changes_the_session_of_another() {
 }
 
 #[test]
+fn an_allow_that_is_taken_out_of_the_config_ends_and_a_reported_one_stays() {
+    let mut rig = Rig::started("[sessions.declared]\nallow = ['bob']\n[sessions.reported]");
+    rig.call("PUT", "sessions/reported", Some(json!({ "state": "idle", "allow": ["bob"] })));
+    rig.stop();
+    fs::write(rig.path("config.toml"), "[sessions.declared]\n[sessions.reported]").unwrap();
+    rig.start();
+    let sessions = &rig.get("sessions")["sessions"];
+    assert!(sessions[0]["allow"] == json!([]) && sessions[1]["allow"] == json!(["bob@a"]), "{sessions}");
+}
+
+#[test]
 fn with_no_flags_it_uses_the_standard_folders_and_keeps_them_private() {
     let mut rig = Rig::new("");
     fs::create_dir_all(rig.path(".config/inboxd")).unwrap();

@@ -12,7 +12,7 @@ use inbox_reference::RedbStore;
 use redb::{Database, TableDefinition};
 use serde_json::{Value, json};
 
-use crate::rig::{INBOXD, Rig, ran, repository, request};
+use crate::rig::{INBOXD, Rig, ran, repository, request, user};
 
 /// Writes all of a request before it reads anything, as simple clients do.
 fn post(rig: &Rig, header: &str, body: &[u8]) -> Value {
@@ -185,6 +185,17 @@ fn a_folder_keeps_its_machine() {
     rig.start();
     rig.set("s", "busy");
     assert!(rig.send("s", "hi").starts_with("a-"));
+}
+
+#[test]
+fn a_session_changes_hands_only_if_the_config_names_its_owner() {
+    let mut rig = Rig::started("[sessions.s]\nowner = 'alice'");
+    rig.stop();
+    fs::write(rig.path("config.toml"), "[sessions.s]").unwrap();
+    assert_refused(&rig, "its session \"s\" belongs to \"alice@a\"");
+    fs::write(rig.path("config.toml"), format!("[sessions.s]\nowner = '{}'", user())).unwrap();
+    rig.start();
+    assert!(rig.read("s").is_empty());
 }
 
 #[test]
