@@ -176,7 +176,9 @@ fn ok(body: impl Serialize) -> Answer {
 }
 
 fn respond(status: StatusCode, body: impl Serialize) -> Answer {
-    let mut answer = Response::new(Full::from(format!("{}\n", json!(body))));
+    let mut line = serde_json::to_vec(&body).expect("every body has a JSON form");
+    line.push(b'\n');
+    let mut answer = Response::new(Full::from(line));
     *answer.status_mut() = status;
     answer.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
     answer
