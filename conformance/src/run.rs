@@ -90,6 +90,11 @@ impl Run {
         self.violations.iter().any(|violation| violation.rule == rule)
     }
 
+    /// Whether its trace alone shows a breach of `rule`. A missed expectation does not count.
+    pub fn proves(&self, rule: Rule) -> bool {
+        self.violations.iter().any(|violation| violation.rule == rule && violation.machine.is_some())
+    }
+
     /// Makes it the run of `seed`.
     pub(crate) fn seeded(mut self, seed: u64) -> Self {
         self.seed = Some(seed);

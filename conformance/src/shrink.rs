@@ -52,6 +52,8 @@ pub struct Shrunk {
 
 impl Harness {
     /// Cuts `scenario` down for as long as it breaks `rule`. `progress` is called after each try.
+    ///
+    /// A missed expectation does not count: without the steps that lead to it, a lawful node misses it too.
     pub fn shrink(
         &self,
         scenario: &Scenario,
@@ -212,7 +214,7 @@ impl<P: FnMut(&Shrunk)> Shrinker<'_, P> {
             stop_if(breached || events > self.max_events)
         });
         // What is found at the end of a run that was cut short may not be so at its real end.
-        (breached || (events <= self.max_events && run.breaks(self.rule))).then_some((events, at))
+        (breached || (events <= self.max_events && run.proves(self.rule))).then_some((events, at))
     }
 
     fn steps(&self) -> usize {

@@ -163,7 +163,8 @@ fn fill(path: &str, page: &str, part: &str, text: &str) -> Result<String> {
 
 #[cfg(test)]
 mod tests {
-    use inbox_conformance::{Baseline, Suite};
+    use inbox_conformance::{Baseline, Harness, Suite};
+    use inbox_reference::InMemory;
 
     use super::*;
 
@@ -178,13 +179,14 @@ mod tests {
     #[test]
     fn every_broken_rule_has_its_baseline_scenario_and_confirmation() {
         let Scorecard { rows, differences } = Scorecard::load().unwrap();
+        let reference = Harness::new(InMemory).unwrap().strict(true);
         for (runtime, record) in rows {
             let kept = files::read(&runtime.baseline()).unwrap();
             assert_eq!(kept, differences.baseline(runtime, &record).unwrap());
             Baseline::load(files::root().join(runtime.baseline())).unwrap();
             for difference in differences.of(runtime) {
                 let path = files::root().join(shortest::path_of(runtime, difference.rule));
-                Suite::load(&[&path]).unwrap();
+                reference.run_suite(&Suite::load(&[&path]).unwrap()).assert_conforms();
                 assert_eq!(path.with_extension("txt").exists(), !difference.direct.is_empty(), "{path:?}");
             }
         }

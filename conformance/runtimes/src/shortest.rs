@@ -45,7 +45,7 @@ impl Finder<'_> {
         let kept = owners
             .filter_map(|owner| Suite::load(&[files::root().join(path_of(owner, rule))]).ok())
             .filter_map(|file| file.scenarios().first().cloned())
-            .find(|scenario| self.harness.run(scenario).breaks(rule));
+            .find(|scenario| self.harness.run(scenario).proves(rule));
         let mut scenario = kept.map_or_else(|| self.shrink(difference), Ok)?;
         scenario.id = format!("{}-{}", runtime.name(), rule.as_str().to_lowercase());
         scenario.about.clear();
@@ -59,18 +59,16 @@ impl Finder<'_> {
             return Err(format!("{name} does not break {rule}").into());
         };
         let written = self.suite.scenarios().iter().filter(|scenario| scenarios.contains(&scenario.id));
-        let start = written
-            .cloned()
-            .chain(seeds.iter().map(|&seed| self.harness.generate(seed)))
-            .min_by_key(|scenario| (from.as_ref() != Some(&scenario.id), scenario.steps.len()))
-            .ok_or_else(|| format!("no run that broke {rule} on {name} is left: judge it again"))?;
+        let mut starts =
+            Vec::from_iter(written.cloned().chain(seeds.iter().map(|&seed| self.harness.generate(seed))));
+        starts.sort_by_key(|scenario| (from.as_ref() != Some(&scenario.id), scenario.steps.len()));
+        let start = starts
+            .into_iter()
+            .find(|scenario| self.harness.run(scenario).proves(rule))
+            .ok_or_else(|| format!("no trace of {name} shows a breach of {rule}: judge it again"))?;
         eprintln!("{name}: shrinking {} for {rule}", start.id);
         let mut budget = Budget::default();
         budget.time = self.shrink_time;
-        let shrunk = self.harness.shrink(&start, rule, budget, |_| {});
-        if !shrunk.complete && !self.harness.run(&shrunk.scenario).breaks(rule) {
-            return Err(format!("{} did not break {rule} on {name} again", start.id).into());
-        }
-        Ok(shrunk.scenario)
+        Ok(self.harness.shrink(&start, rule, budget, |_| {}).scenario)
     }
 }

@@ -154,6 +154,18 @@ fn a_shrunk_run_ends_soon_after_its_breach() {
     assert!(harness.run(&shrunk.scenario).inputs < 20, "{}", to_yaml(&shrunk.scenario));
 }
 
+#[test]
+fn a_shrunk_scenario_does_not_fail_a_lawful_node() {
+    let retried = "{id: x, needs: [wake], machines: {a: {s1: idle}}, steps: [\
+        {door: {session: s1, answer: failed}}, {send: {as: m, to: s1}}, \
+        {await: {offer: m, outcome: failed, nth: 2, within: 1h, rule: MSG-3}}]}";
+    let harness = Harness::new(SPOILS_RETRIES).unwrap();
+    let shrunk = harness.shrink(&read(retried), Rule::Msg3, Budget::default(), |_| {});
+    assert!(shrunk.complete && harness.run(&shrunk.scenario).proves(Rule::Msg3));
+    let lawful = Harness::new(InMemory).unwrap().run(&shrunk.scenario);
+    assert!(lawful.violations.is_empty(), "{}", to_yaml(&shrunk.scenario));
+}
+
 fn read(text: &str) -> Scenario {
     let user = User::new();
     user.write("written.yaml", text);
