@@ -68,7 +68,7 @@ pub const ROWS: &[Row] = &[
         target: Target::AsFastAs(0.9),
     },
     tenfold(("Load: 50,000 messages", load(50_000, 10, 0)), ("5,000 messages", load(5_000, 10, 0))),
-    tenfold(("Load: 10,000 sessions", load(10_000, 10_000, 0)), ("1,000 sessions", load(1_000, 1_000, 0))),
+    tenfold(("Load: 10,000 sessions", load(10_000, 10_000, 0)), ("1,000 sessions", load(10_000, 1_000, 0))),
     tenfold(("Load: 500,000 steps", load(100, 10, 500_000)), ("50,000 steps", load(100, 10, 50_000))),
     Row {
         work: ("An offline ceiling of 300 days", Work::Ceiling(10 * DAYS)),

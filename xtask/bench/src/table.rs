@@ -1,6 +1,11 @@
 //! Measures the rows, and lays them out as Markdown.
 
-use std::{env::consts, fs, thread};
+use std::{
+    env::consts,
+    fs,
+    io::{self, Write},
+    thread,
+};
 
 use crate::{
     Fallible, in_workspace,
@@ -17,9 +22,9 @@ const MARKERS: [&str; 2] = ["<!-- cargo xtask bench --write -->\n", "<!-- end --
 struct Sheet(String);
 
 impl Sheet {
-    fn line(&mut self, line: impl AsRef<str>) {
-        println!("{}", line.as_ref());
+    fn line(&mut self, line: impl AsRef<str>) -> io::Result<()> {
         self.0.extend([line.as_ref(), "\n"]);
+        writeln!(io::stdout(), "{}", line.as_ref())
     }
 }
 
@@ -30,26 +35,27 @@ pub fn measure(only: &str, rounds: usize, write: bool) -> Fallible {
         return Err(format!("no row's work is described with `{only}`").into());
     }
     let (mut sheet, mut rates) = (Sheet::default(), None);
-    sheet.line(format!("Measured on {}.", hardware()?));
-    sheet.line("\n| Work | Baseline | Measure | Of the work | Of the baseline | Ratio | Target |");
-    sheet.line("| --- | --- | --- | ---: | ---: | ---: | --- |");
+    sheet.line(format!("Measured on {}.", hardware()?))?;
+    sheet.line("\n| Work | Baseline | Measure | Of the work | Of the baseline | Ratio | Target |")?;
+    sheet.line("| --- | --- | --- | ---: | ---: | ---: | --- |")?;
     for row in rows {
         let (work, baseline) = compare(row, if row.work.1 == MANY_SEEDS { 1 } else { rounds })?;
-        row.measures.iter().for_each(|&measure| sheet.line(cells(row, measure, work, baseline)));
+        row.measures.iter().try_for_each(|&measure| sheet.line(cells(row, measure, work, baseline)))?;
         if row.baseline.1 == Work::SeedsInIdleSteps(SEEDS) {
             rates = Some([SEEDS, baseline.inputs].map(|count| number(count as f64 / work.cpu)));
         }
     }
     if let Some([seeds, inputs]) = rates {
-        sheet
-            .line(format!("\nOne job plays and judges {seeds} seeds, or {inputs} node inputs, in a second."));
+        sheet.line(format!(
+            "\nOne job plays and judges {seeds} seeds, or {inputs} node inputs, in a second."
+        ))?;
     }
     if !timings.is_empty() {
-        sheet.line("\n| Work, on one job | Wall time | CPU time |\n| --- | ---: | ---: |");
+        sheet.line("\n| Work, on one job | Wall time | CPU time |\n| --- | ---: | ---: |")?;
     }
     for &(name, work) in timings {
         let sample = Sample::apart(work)?;
-        sheet.line(format!("| {name} | {} | {} |", duration(sample.wall), duration(sample.cpu)));
+        sheet.line(format!("| {name} | {} | {} |", duration(sample.wall), duration(sample.cpu)))?;
     }
     if write { write_page(&sheet.0) } else { Ok(()) }
 }
