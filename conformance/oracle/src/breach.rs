@@ -139,7 +139,7 @@ impl Machine {
 
     pub(crate) fn history_of(&self, message: MessageRef) -> Vec<Evidence> {
         let mailbox = self.ledger.mailbox_of(message);
-        let peer = self.ledger.peers.get(&mailbox.address.machine);
+        let peer = self.ledger.peer_of(message);
         let context = mailbox.last_change.iter().chain(peer.and_then(|peer| peer.last_answer.as_ref()));
         self.ledger[message].trail.events().chain(context.cloned()).collect()
     }

@@ -13,10 +13,16 @@ use crate::{
 };
 
 pub(crate) fn compare(machines: &BTreeMap<MachineId, Machine>) -> Vec<Finding> {
+    let shared = shared_ids(machines);
+    // Arrivals are matched by id, which means nothing once machines share one.
+    if shared.is_empty() { wrong_arrivals(machines) } else { shared }
+}
+
+fn shared_ids(machines: &BTreeMap<MachineId, Machine>) -> Vec<Finding> {
     let mut findings = Vec::new();
     let mut made: HashMap<&MessageId, (&Machine, &Tracked)> = HashMap::new();
     for machine in machines.values() {
-        for sent in machine.ledger.messages().map(|message| &machine.ledger[message]) {
+        for sent in machine.ledger.tracked() {
             if sent.origin == Origin::CarriedIn || !sent.judged {
                 continue;
             }
@@ -31,11 +37,13 @@ pub(crate) fn compare(machines: &BTreeMap<MachineId, Machine>) -> Vec<Finding> {
             }
         }
     }
-    if !findings.is_empty() {
-        return findings;
-    }
+    findings
+}
+
+fn wrong_arrivals(machines: &BTreeMap<MachineId, Machine>) -> Vec<Finding> {
+    let mut findings = Vec::new();
     for sender in machines.values() {
-        for sent in sender.ledger.messages().map(|message| &sender.ledger[message]) {
+        for sent in sender.ledger.tracked() {
             let receiver =
                 machines.get(&sent.message.machine).filter(|r| r.id != sender.id && r.life != Life::Broken);
             if let Some(receiver) = receiver.filter(|_| sent.judged)
@@ -43,7 +51,7 @@ pub(crate) fn compare(machines: &BTreeMap<MachineId, Machine>) -> Vec<Finding> {
                 && sender.is_bound_by(breach.rule)
                 && receiver.is_bound_by(breach.rule)
             {
-                let arrived = receiver.ledger.find(&sent.message.message_id).map(|m| &receiver.ledger[m]);
+                let arrived = receiver.ledger.find_tracked(&sent.message.message_id);
                 findings.push(finding(breach, receiver, arrived.unwrap_or(sent), sent));
             }
         }
@@ -53,7 +61,7 @@ pub(crate) fn compare(machines: &BTreeMap<MachineId, Machine>) -> Vec<Finding> {
 
 /// In a recording, the hub and the transport are under test too.
 fn check_arrival(sent: &Tracked, receiver: &Machine) -> Check {
-    match receiver.ledger.find(&sent.message.message_id).map(|message| &receiver.ledger[message]) {
+    match receiver.ledger.find_tracked(&sent.message.message_id) {
         Some(arrived) if arrived.judged && sent.origin != Origin::Notice => {
             compare_content(&sent.message, &arrived.message, false)
         }

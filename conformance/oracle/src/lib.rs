@@ -21,7 +21,7 @@ use std::{collections::BTreeMap, sync::Arc};
 use inbox_protocol::{Event, EventKind, InputKind, MachineId};
 
 use crate::machine::Machine;
-pub use crate::verdict::{Coverage, Evidence, FINDINGS_PER_RULE, Finding, Judgement};
+pub use crate::verdict::{Coverage, Evidence, Finding, Judgement};
 
 /// Judges one trace, an event at a time.
 ///

@@ -1,6 +1,6 @@
 //! Works out which attempts are due, and reports the duties whose deadlines have passed.
 
-use inbox_protocol::{Level, MachineId, Millis, Profile, Rule, SessionState};
+use inbox_protocol::{Level, MachineId, Millis, Profile, Rule};
 
 use crate::{
     breach::Breach,
@@ -31,7 +31,7 @@ impl Machine {
     fn reschedule_lanes(&mut self, mailbox_ref: MailboxRef) {
         let mailbox = &self.ledger[mailbox_ref];
         let shut = if mailbox.local {
-            mailbox.session.is_none() || mailbox.is_busy() || mailbox.open_offers > 0
+            mailbox.session.is_none() || mailbox.is_occupied()
         } else {
             self.ledger.peers.get(&mailbox.address.machine).is_some_and(|peer| peer.pacing != Pacing::Off)
         };
@@ -141,8 +141,7 @@ impl Machine {
             return (Rule::Wake2, format!("{wait} after counted failure {}", tracked.failures));
         }
         let last_moved = tracked.last_attempt.unwrap_or(tracked.filed.stamp);
-        let flushed =
-            self.ledger.peers.get(&mailbox.address.machine).is_some_and(|p| p.pacing_ended > last_moved);
+        let flushed = self.ledger.peer_of(message).is_some_and(|peer| peer.pacing_ended > last_moved);
         let backing_off = tracked.uncounted.filter(|(_, answered)| {
             answered.stamp > last_moved
                 && self.timer.is_some_and(|timer| timer <= answered.time + self.params.last_retry_ms)
@@ -163,7 +162,7 @@ impl Machine {
             (Rule::Turn1, "a user turn that waits for the composer holds up no other mail")
         } else if tracked.origin == Origin::CarriedIn && tracked.last_attempt.is_none() {
             (Rule::Carry2, "it was answered `filed`, and the session is not busy")
-        } else if mailbox.session.as_ref().is_some_and(|session| session.is(SessionState::Ended)) {
+        } else if mailbox.has_ended() {
             (Rule::Wake1, "mail for an ended session is offered as for an idle one")
         } else {
             (Rule::Msg4, "mail waits and the session is not busy")
@@ -184,7 +183,7 @@ impl Late {
     pub fn of(&self, rule: Rule, action: &str, why: &str) -> Breach {
         let slack =
             if self.slack == Millis::ZERO { String::new() } else { format!(" plus {} of slack", self.slack) };
-        let deadline = Millis(self.noticed.0.saturating_sub(self.by.0));
+        let deadline = self.noticed - self.by;
         Breach::new(
             rule,
             format!("{action} by {deadline}{slack}: {why}"),

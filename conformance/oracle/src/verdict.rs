@@ -14,7 +14,7 @@ pub struct Judgement {
 }
 
 /// How many findings a judgement keeps for one rule. More would only repeat the fault.
-pub const FINDINGS_PER_RULE: usize = 20;
+const FINDINGS_PER_RULE: usize = 20;
 
 impl Judgement {
     pub(crate) fn record(&mut self, findings: impl IntoIterator<Item = Finding>) {

@@ -87,7 +87,8 @@ impl Machine {
             return (Ok(()), false);
         }
         let caller = message.caller.as_ref();
-        if caller.is_some_and(|caller| self.is_foreign(caller, &to)) {
+        let foreign = caller.is_some_and(|caller| self.is_foreign(caller, &to));
+        if foreign {
             self.exercise(Rule::Auth1);
         }
         let forbidden = caller.is_some_and(|caller| self.forbids(caller, message.kind, &to));
@@ -100,7 +101,7 @@ impl Machine {
         } else {
             Ok(())
         };
-        let stranger = caller.is_some_and(|caller| self.is_foreign(caller, &to)) && !self.has(Profile::Auth);
+        let stranger = foreign && !self.has(Profile::Auth);
         (to_refuse, forbidden || stranger || too_large || fullness != Fullness::Room)
     }
 

@@ -7,7 +7,7 @@ use crate::machine::Machine;
 impl Machine {
     /// Whether `caller` is barred from sending this kind of message to a local session.
     pub(crate) fn forbids(&self, caller: &Caller, kind: Kind, to: &Address) -> bool {
-        let Some(session) = self.ledger.find_mailbox(to).and_then(|mailbox| mailbox.session.as_ref()) else {
+        let Some(session) = self.ledger.find_session(to) else {
             return false;
         };
         let is_owner = session.told.owner == *caller;

@@ -12,7 +12,7 @@ impl Machine {
     pub(crate) fn recover(&mut self) {
         let calls = std::mem::take(&mut self.calls);
         let promised = self.has(Profile::Durable) || (self.has(Profile::Wake) && !calls.any_attempt_open());
-        if self.ledger.messages().next().is_some() || calls.any_attempt_open() {
+        if !self.ledger.tracked().is_empty() || calls.any_attempt_open() {
             self.exercise(Rule::Dur1);
         }
         self.requests_cut_off();

@@ -84,7 +84,7 @@ impl Machine {
     /// The rule against counting an answer that the node seems to have counted.
     fn miscounted(&self, message: MessageRef, expiry: Expiry) -> Option<Rule> {
         let tracked = &self.ledger[message];
-        let peer = self.ledger.peers.get(&tracked.message.machine);
+        let peer = self.ledger.peer_of(message);
         let waited_offline = peer.is_some_and(|peer| peer.last_offline > tracked.filed.stamp);
         let rule = tracked.uncounted.map(|(rule, _)| rule).or(waited_offline.then_some(Rule::Off1));
         rule.filter(|_| expiry.attempts > tracked.failures)
@@ -100,13 +100,13 @@ impl Machine {
             );
         }
         // A node that reports late, within its slack, may give the time of the cause or of the report.
-        let outage = self.ledger.peers.get(&tracked.message.machine).and_then(|peer| peer.outage.as_ref());
-        let cause = match (tracked.lapse, outage) {
-            (Lapse::Unreported(failed), _) => failed.time,
-            (Lapse::PastCeiling(answered), _) => answered,
+        let cause = match tracked.lapse {
+            Lapse::Unreported(failed) => failed.time,
+            Lapse::PastCeiling(answered) => answered,
             // Under a shared ceiling, any `offline` answer within the slack may have been the cause.
-            (_, outage) => {
-                let answered = self.lingering_ceiling(message).or(outage.map(|outage| outage.last));
+            Lapse::Alive | Lapse::Reported(_) => {
+                let answered =
+                    self.lingering_ceiling(message).or(self.outage_of(message).map(|outage| outage.last));
                 answered.unwrap_or(self.now()).min(self.now() - self.params.slack_ms)
             }
         };

@@ -51,8 +51,7 @@ impl Machine {
         }
         let mailbox = tracked.mailbox;
         // A request that a kill cut off may count as filed at the next start, so `init` decides for it.
-        let ended = tracked.origin != Origin::CutOffRequest
-            && self.ledger[mailbox].session.as_ref().is_some_and(|session| session.is(SessionState::Ended));
+        let ended = tracked.origin != Origin::CutOffRequest && self.ledger[mailbox].has_ended();
         self.subscriptions.standings.insert(message, Standing::Open(None));
         self.subscriptions.open.entry(mailbox).or_default().insert(message);
         let at = Some(latest_filing + self.params.idle_subscription_lifetime_ms);

@@ -67,15 +67,14 @@ impl Machine {
         given: &Message,
         to: &Address,
     ) -> Check {
-        let goes_to = |machine, session_id| taken.machine == machine && taken.session_id == session_id;
-        if !goes_to(to.machine.clone(), to.session_id.clone()) {
+        if taken.to() != *to {
             return breach(
                 Rule::Msg1,
                 format!("it goes to {} alone", taken.to()),
                 format!("it is sent to {to}"),
             );
         }
-        if !goes_to(given.machine.clone(), given.session_id.clone()) {
+        if given.to() != *to {
             return breach(Rule::Msg1, format!("it is addressed to {}", taken.to()), given.to().to_string());
         }
         if taken.kind == Kind::Notice && self.has(Profile::IdleNotice) {

@@ -195,8 +195,8 @@ impl Machine {
         }
     }
 
-    fn outage_of(&self, message: MessageRef) -> Option<&Outage> {
-        self.ledger.peers.get(&self.ledger[message].message.machine)?.outage.as_ref()
+    pub(super) fn outage_of(&self, message: MessageRef) -> Option<&Outage> {
+        self.ledger.peer_of(message)?.outage.as_ref()
     }
 
     fn is_within_slack_of(&self, cause: Timestamp) -> bool {
@@ -205,8 +205,7 @@ impl Machine {
 
     /// The `offline` answer whose expiries the node may still report, although that outage is over.
     pub(crate) fn lingering_ceiling(&self, message: MessageRef) -> Option<Timestamp> {
-        let peer = self.ledger.peers.get(&self.ledger[message].message.machine)?;
-        peer.ended_past_ceiling.filter(|&answered| self.is_within_slack_of(answered))
+        self.ledger.peer_of(message)?.ended_past_ceiling.filter(|&answered| self.is_within_slack_of(answered))
     }
 
     /// OFF-4's floor.

@@ -23,7 +23,7 @@ impl Machine {
     /// Counts the replies in which the node had mail to hold back, and a reason to.
     pub(crate) fn count_restraint(&mut self, mailbox: MailboxRef) {
         let mailbox = &self.ledger[mailbox];
-        let shut_out = (mailbox.is_busy() || mailbox.open_offers > 0)
+        let shut_out = mailbox.is_occupied()
             && mailbox.lanes.values().any(|lane| {
                 lane.waiting.last().is_some_and(|&youngest| self.ledger[youngest].open_attempts == 0)
             });

@@ -14,7 +14,6 @@ impl Machine {
     pub(crate) fn mail(&mut self, session_id: &SessionId, messages: &[Message]) {
         let to = self.local(session_id);
         let mailbox = self.ledger.mailbox(&to);
-        let undecided = |machine: &Self, message: &Message| machine.requests.is_offering(&message.message_id);
         if !self.ledger[mailbox].unread.is_empty() || self.ledger[mailbox].open_offers > 0 {
             self.exercise(Rule::Read1);
         }
@@ -23,7 +22,7 @@ impl Machine {
         }
         let mut returned = Vec::new();
         for message in messages {
-            if undecided(self, message) {
+            if self.requests.is_offering(&message.message_id) {
                 let breach =
                     Breach::new(Rule::Read1, "no message that is in an open offer", "it is returned");
                 self.report(breach, Some(message.message_id.clone()), Vec::new());

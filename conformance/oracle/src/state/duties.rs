@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use inbox_protocol::{Level, Timestamp};
+use inbox_protocol::{Level, MachineId, Timestamp};
 
 use super::{LaneKey, MailboxRef, MessageRef};
 
@@ -13,7 +13,7 @@ pub(crate) enum Task {
     /// An offer or a carry from a lane.
     Attempt(MailboxRef, LaneKey, Level),
     /// A carry to a paced machine.
-    Probe(inbox_protocol::MachineId, Level),
+    Probe(MachineId, Level),
     /// The `expired` output.
     Expire(MessageRef),
     /// The notice for a message's subscription.

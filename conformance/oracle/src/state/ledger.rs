@@ -7,7 +7,9 @@ use std::{
 
 use inbox_protocol::{Address, Kind, MachineId, Message, MessageId, MessageState};
 
-use super::{Lane, LaneKey, Lapse, Mailbox, Moment, Origin, Pacing, Peer, Presence, Retry, Tracked};
+use super::{
+    KnownSession, Lane, LaneKey, Lapse, Mailbox, Moment, Origin, Pacing, Peer, Presence, Retry, Tracked,
+};
 use crate::Evidence;
 
 /// A message in the ledger. Ordered as filed.
@@ -48,6 +50,14 @@ impl Ledger {
         self.by_id.get(id).copied()
     }
 
+    pub fn find_tracked(&self, id: &MessageId) -> Option<&Tracked> {
+        self.find(id).map(|message| &self[message])
+    }
+
+    pub fn tracked(&self) -> &[Tracked] {
+        &self.messages
+    }
+
     pub fn messages(&self) -> impl Iterator<Item = MessageRef> + use<> {
         (0..self.messages.len()).map(MessageRef)
     }
@@ -58,6 +68,10 @@ impl Ledger {
 
     pub fn find_mailbox(&self, address: &Address) -> Option<&Mailbox> {
         self.by_address.get(address).map(|&mailbox| &self[mailbox])
+    }
+
+    pub fn find_session(&self, address: &Address) -> Option<&KnownSession> {
+        self.find_mailbox(address)?.session.as_ref()
     }
 
     pub fn mailbox(&mut self, address: &Address) -> MailboxRef {
@@ -76,6 +90,11 @@ impl Ledger {
 
     pub fn peer(&mut self, machine: &MachineId) -> &mut Peer {
         self.peers.entry(machine.clone()).or_default()
+    }
+
+    /// The machine that the message goes to, if that is another.
+    pub fn peer_of(&self, message: MessageRef) -> Option<&Peer> {
+        self.peers.get(&self[message].message.machine)
     }
 
     pub fn set_pacing(&mut self, machine: &MachineId, pacing: Pacing) {

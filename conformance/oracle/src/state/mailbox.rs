@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use inbox_protocol::{Address, Caller, Timestamp};
+use inbox_protocol::{Address, Caller, SessionState, Timestamp};
 
 use super::{KnownSession, MessageRef, Stamp};
 use crate::Evidence;
@@ -98,6 +98,15 @@ impl Mailbox {
     }
 
     pub fn is_busy(&self) -> bool {
-        self.session.as_ref().is_some_and(|session| session.is(inbox_protocol::SessionState::Busy))
+        self.session.as_ref().is_some_and(|session| session.is(SessionState::Busy))
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.session.as_ref().is_some_and(|session| session.is(SessionState::Ended))
+    }
+
+    /// Whether its session is busy, or has an open offer.
+    pub fn is_occupied(&self) -> bool {
+        self.is_busy() || self.open_offers > 0
     }
 }

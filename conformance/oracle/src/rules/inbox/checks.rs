@@ -1,8 +1,6 @@
 //! REQ-1, REQ-2 and AC-1 to AC-4: the receipt or offer that a request has earned.
 
-use inbox_protocol::{
-    Address, IdempotencyStatus, Kind, OfferOutcome, Profile, Reason, Receipt, Rule, SessionState,
-};
+use inbox_protocol::{IdempotencyStatus, Kind, OfferOutcome, Profile, Reason, Receipt, Rule};
 
 use super::{
     OpenRequest,
@@ -23,12 +21,10 @@ impl Machine {
         let Ok(content) = &request.content else { return vec![Reason::InvalidRequest] };
         let target = Some((&content.to, content.kind)).filter(|(to, _)| to.machine == self.id);
         let sessions = || target.into_iter().chain(content.from.as_ref().map(|from| (from, Kind::Message)));
-        let exists =
-            |to: &Address| self.ledger.find_mailbox(to).is_some_and(|mailbox| mailbox.session.is_some());
         let forbidden = sessions().any(|(to, kind)| self.forbids(&request.caller, kind, to));
         [
             (content.text.len() as u64 > self.params.max_text_bytes, Reason::TooLarge),
-            (sessions().any(|(to, _)| !exists(to)), Reason::UnknownSession),
+            (sessions().any(|(to, _)| self.ledger.find_session(to).is_none()), Reason::UnknownSession),
             (forbidden && self.has(Profile::Auth), Reason::Unauthorized),
         ]
         .into_iter()
@@ -41,14 +37,8 @@ impl Machine {
             return Row::Remote;
         }
         match self.ledger.find_mailbox(&content.to) {
-            Some(m)
-                if m.is_busy() || m.open_offers > 0 || (content.kind == Kind::UserTurn && m.has_draft()) =>
-            {
-                Row::Busy
-            }
-            Some(m) if m.session.as_ref().is_some_and(|session| session.is(SessionState::Ended)) => {
-                Row::Unavailable
-            }
+            Some(m) if m.is_occupied() || (content.kind == Kind::UserTurn && m.has_draft()) => Row::Busy,
+            Some(m) if m.has_ended() => Row::Unavailable,
             _ => Row::Idle,
         }
     }
@@ -65,8 +55,7 @@ impl Machine {
             self.exercise(Rule::Req2);
             return self.exercise(Rule::Req1);
         };
-        let named = content.from.iter().chain([&content.to]);
-        if named.into_iter().any(|session| self.is_foreign(&request.caller, session)) {
+        if content.from.iter().chain([&content.to]).any(|session| self.is_foreign(&request.caller, session)) {
             self.exercise(Rule::Auth1);
         }
         if !failing.is_empty() || self.fullness(content) == Fullness::Full {

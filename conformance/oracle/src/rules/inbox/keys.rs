@@ -87,8 +87,7 @@ impl Machine {
     /// KEY-3: a key that is new in its scope is not mistaken for another.
     pub(super) fn check_not_mistaken(&self, request: &Request, receipt: &Receipt) -> Check {
         let same_text =
-            receipt.message_id.as_ref().and_then(|id| self.ledger.find(id)).is_some_and(|known| {
-                let known = &self.ledger[known];
+            receipt.message_id.as_ref().and_then(|id| self.ledger.find_tracked(id)).is_some_and(|known| {
                 known.filed.stamp > self.started
                     && request.content.as_ref().is_ok_and(|c| c.text == known.message.text)
             });
