@@ -2,7 +2,7 @@
 //!
 //! | Profile | Modules |
 //! | --- | --- |
-//! | every node | `wire`, `message`, `offer` |
+//! | every node | `wire`, `message`, `session`, `offer` |
 //! | `queue` | `queue` |
 //! | `inbox` | `inbox` |
 //! | `auth` | `auth` |
@@ -26,6 +26,7 @@ mod offer;
 mod offline;
 mod queue;
 mod read;
+mod session;
 mod user_turn;
 mod wake;
 mod wire;

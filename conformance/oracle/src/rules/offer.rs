@@ -1,45 +1,16 @@
 //! An offer and its answer, which most profiles have something to say about.
 
-use inbox_protocol::{
-    Call, Message, MessageState, OfferOutcome, Profile, Rule, Session, SessionId, SessionState,
-};
+use std::collections::BTreeSet;
+
+use inbox_protocol::{Call, Message, MessageState, OfferOutcome, Profile, Rule, SessionId, SessionState};
 
 use crate::{
     breach::breach,
     machine::Machine,
-    state::{KnownSession, MailboxRef, MessageRef, OpenOffer, Stamp},
+    state::{MailboxRef, MessageRef, OpenOffer, Stamp},
 };
 
 impl Machine {
-    pub(crate) fn session_input(&mut self, session: &Session) {
-        let mailbox = self.local_mailbox(&session.session_id);
-        self.turn_ended(mailbox, session);
-        self.learn_session(session);
-        let stamp = self.clock.moment().stamp;
-        if let Some(known) = &mut self.ledger[mailbox].session {
-            known.last_input = stamp;
-        }
-    }
-
-    /// Takes a session's state from a `session` input or from `init`.
-    pub(crate) fn learn_session(&mut self, session: &Session) {
-        let mailbox = self.local_mailbox(&session.session_id);
-        let stamp = self.clock.moment().stamp;
-        let known = self.ledger[mailbox].session.get_or_insert_with(|| KnownSession::new(session.clone()));
-        known.enter(session.state, stamp);
-        known.told = session.clone();
-        self.mailbox_changed(mailbox);
-        if session.state != SessionState::Busy && self.ledger[mailbox].any_reached {
-            self.exercise(Rule::Msg2);
-        }
-        self.receiver_changed(mailbox, session.state);
-    }
-
-    pub(crate) fn mailbox_changed(&mut self, mailbox: MailboxRef) {
-        self.ledger[mailbox].last_change = Some(self.current.clone());
-        self.ledger.changed.insert(mailbox);
-    }
-
     pub(crate) fn offer(&mut self, call: Call, session_id: &SessionId, messages: &[Message]) {
         if messages.is_empty() {
             return self.break_wire("one or more messages in an offer", "none");
@@ -73,7 +44,7 @@ impl Machine {
     }
 
     fn judge_offer(&mut self, mailbox: MailboxRef, messages: &[MessageRef]) {
-        let mut seen = std::collections::BTreeSet::new();
+        let mut seen = BTreeSet::new();
         for &message in messages {
             self.exercise(Rule::Msg4);
             let once = if seen.insert(message) {
