@@ -25,6 +25,23 @@ fn in_name(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
 }
 
+/// One unit at a time: given the whole, `humantime` reads `2 30s` as `230s`, and can panic on overflow.
+fn duration_millis(mut text: &str) -> Result<u128, String> {
+    let in_number = |c: char| c.is_ascii_digit() || c == '.';
+    let mut millis = 0;
+    while !text.is_empty() {
+        let rest = text.trim_start_matches(in_number).trim_start_matches(|c| !in_number(c));
+        let part = text[..text.len() - rest.len()].trim_end();
+        let length = humantime::parse_duration(part).map_err(|error| error.to_string())?;
+        if !length.subsec_nanos().is_multiple_of(1_000_000) {
+            return Err(format!("`{part}` is not a whole number of milliseconds"));
+        }
+        millis += length.as_millis();
+        text = rest;
+    }
+    Ok(millis)
+}
+
 fn binary(operator: Operator, left: Term, right: Term) -> Term {
     Term::Binary(operator, Box::new((left, right)))
 }
@@ -75,7 +92,7 @@ impl<'a> Parser<'a> {
         let text = self.span(|c| in_name(c) || c == ' ' || c == '.').trim_end();
         let millis = match text.replace('_', "").parse::<u128>() {
             Ok(number) => number,
-            Err(_) => humantime::parse_duration(text).map_err(|error| error.to_string())?.as_millis(),
+            Err(_) => duration_millis(text)?,
         };
         Ok(Term::Number(millis.try_into().unwrap_or(i64::MAX)))
     }

@@ -3,6 +3,7 @@
 mod broken;
 mod doors;
 mod expectations;
+mod expressions;
 mod kills;
 mod network;
 mod requests;
