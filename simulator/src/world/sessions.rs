@@ -118,6 +118,10 @@ impl World<'_> {
         let mut before = None;
         // A node that starts turns without moving any mail would do so for ever.
         while self.pass_time(self.now + self.grace(), is_busy)? && before != Some(progress(self)) {
+            // An attempt that the door was told to turn away is the scenario's doing.
+            if before.is_some_and(|(_, answer)| answer != self[at].door.answer) {
+                self.forgive_spinning();
+            }
             before = Some(progress(self));
             self.complete_turn(at)?;
         }

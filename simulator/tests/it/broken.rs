@@ -43,12 +43,21 @@ fn retrying_at_one_instant_for_ever_is_broken() {
     assert!(error(stub, "[end: s1, send: {to: s1}]").problem.contains("keeps making attempts"));
 }
 
+fn offers_after_every_turn() -> Stub {
+    Stub::editing(|input, reply| reply.outputs.extend((json!(input)["state"] == "idle").then(offer_again)))
+}
+
 #[test]
 fn offering_old_mail_after_every_turn_does_not_hold_up_the_run() {
-    let stub = Stub::editing(|input, reply| {
-        reply.outputs.extend((json!(input)["state"] == "idle").then(offer_again));
-    });
-    assert!(play_with(stub, "steps: [send: {to: s1}, turns: s1, drain]").lines().len() < 20);
+    let run = play_with(offers_after_every_turn(), "steps: [send: {to: s1}, turns: s1, drain]");
+    assert!(run.lines().len() < 20);
+}
+
+#[test]
+fn a_door_that_is_busy_turn_after_turn_is_no_fault_of_the_node() {
+    let steps = "steps: [door: {session: s1, answer: busy, times: 2000}, send: {to: s1}, turns: s1]";
+    let lines = play_with(offers_after_every_turn(), steps).lines();
+    assert_eq!(lines.iter().filter(|line| line.ends_with("offer_result busy")).count(), 2_000);
 }
 
 #[test]
