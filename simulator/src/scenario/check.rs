@@ -192,13 +192,15 @@ pub(crate) enum Subject<'a> {
 impl Expect {
     /// Its subject, or what is wrong with its keys.
     pub(crate) fn subject(&self) -> Result<Subject<'_>, &'static str> {
-        let about_receipt = self.pending
-            || self.accepted.is_some()
+        let reads_receipt = self.accepted.is_some()
             || self.same_as.is_some()
             || self.other_than.is_some()
             || self.reads_inbox_fields();
-        if about_receipt && self.receipt.is_none() {
+        if (reads_receipt || self.pending) && self.receipt.is_none() {
             return Err("a receipt's fields go with `receipt`");
+        }
+        if reads_receipt && self.pending {
+            return Err("a receipt that is `pending` has no fields to check");
         }
         if self.message.is_some() != self.state.is_some() || self.on.is_some() && self.message.is_none() {
             return Err("`message` and `state` go together, and `on` with them");

@@ -7,11 +7,11 @@ use std::{
 
 use inbox_protocol::{
     Address, DeliveryEffective, DeliveryRequested, IdempotencyStatus, Importance, MachineId, Param, Params,
-    Profile, Reason,
+    Profile, Reason, SessionId, SessionState,
 };
 
 use super::{
-    Expect, Expr, HUB, Label, Scenario, Send, SessionRef, Step, Subject,
+    Expect, Expr, HUB, Label, Scenario, Send, SessionChange, SessionRef, Step, Subject,
     expr::Term,
     parse::{self, short_name},
 };
@@ -123,20 +123,18 @@ impl<'a> Names<'a> {
             Step::Partition(on) | Step::Repair(on) => self.machine(on),
             Step::Kill(on) | Step::Start(on) | Step::Restart(on) => self.machine(on),
             Step::PowerOff(host) | Step::PowerOn(host) => self.host(host),
-            Step::Session(change) => {
-                self.machine(&change.name.machine)?;
-                self.sessions.insert(change.name.on(self.first));
-                Ok(())
-            }
+            Step::Session(change) => self.change(change),
             Step::Door(door) => self.session(&door.session).and(self.exprs([&door.times, &door.turn])),
             Step::Answer(answer) => self.session(&answer.session),
             Step::Hub(hub) => self.machine(&hub.to).and(self.exprs([&hub.times])),
             Step::Replay(replay) => {
                 require(replay.message.is_some() != replay.to.is_some(), "`replay` takes `message` or `to`")?;
+                require(replay.back == 0 || replay.to.is_some(), "`back` goes with `to`")?;
                 self.labels(&replay.message).and(self.machine(&replay.to))
             }
             Step::File(file) => {
                 self.machine(&file.to.machine)?;
+                require(file.id.as_deref() != Some(""), "`id` is empty")?;
                 self.labels(&file.in_reply_to).and(self.exprs([&file.text_bytes]))?;
                 self.define(&file.label, None)
             }
@@ -180,8 +178,25 @@ impl<'a> Names<'a> {
             return Err(unknown("importance", word, ["low", "normal", "high"]));
         }
         self.exprs([&send.text_bytes, &send.key_bytes, &send.count])?;
-        self.profiles(send.needs(send.via.as_ref().unwrap_or(self.first)))?;
+        let via = send.via.as_ref().unwrap_or(self.first);
+        send.notify.iter().try_for_each(|name| self.subscriber(via, name))?;
+        self.profiles(send.needs(via))?;
         self.define(&send.label.clone(), Some(send))
+    }
+
+    /// It need not exist, but `a/s1` is a slip: the node would be blamed for not knowing that session.
+    fn subscriber(&self, via: &MachineId, name: &SessionId) -> Checked {
+        let has_machine = name.split_once('/').is_some_and(|(on, _)| self.scenario.machines.contains_key(on));
+        let exists = self.sessions.contains(&Address { machine: via.clone(), session_id: name.clone() });
+        require(exists || !has_machine, "`notify` takes a session on `via`, without the machine's name")
+    }
+
+    fn change(&mut self, change: &SessionChange) -> Checked {
+        self.machine(&change.name.machine)?;
+        let ends_idle = change.state.is_none_or(|state| state == SessionState::Idle);
+        require(ends_idle || change.turn_end.is_none(), "`turn_end` goes with `state: idle`")?;
+        let is_new = self.sessions.insert(change.name.on(self.first));
+        require(is_new || change.owner.is_none(), "only a new session takes `owner`: set it under `machines`")
     }
 
     fn expect(&self, expect: &Expect) -> Checked {

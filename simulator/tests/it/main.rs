@@ -10,3 +10,4 @@ mod requests;
 mod seeds;
 mod stage;
 mod time;
+mod validation;
