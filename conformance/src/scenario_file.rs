@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use inbox_simulator::scenario::{Invalid, Scenario, Step};
+use inbox_simulator::scenario::{Invalid, SCENARIO_VERSION, Scenario, Step};
 use serde::{Deserialize, Serialize, Serializer, de::IgnoredAny};
 use serde_json::Value;
 use serde_saphyr::{DoubleQuoted, FlowMap, FlowSeq, Location, Spanned};
@@ -11,7 +11,9 @@ use crate::{FileError, suggest, yaml};
 
 /// Parses and validates the text of `file`.
 pub(crate) fn from_yaml(file: &str, text: &str) -> Result<Scenario, FileError> {
-    let scenario: Scenario = yaml::parse(file, text)?;
+    // A scenario refuses an unknown version itself, so a good file is parsed only once.
+    let scenario: Scenario = yaml::parse(file, text)
+        .map_err(|error| yaml::version_error(file, text, SCENARIO_VERSION).unwrap_or(error))?;
     scenario.validate().map_err(|invalid| {
         let candidates = invalid.candidates.iter().map(String::as_str);
         let hint = invalid.word.as_deref().map(|word| suggest::did_you_mean(word, candidates));
@@ -33,17 +35,22 @@ fn place_of(invalid: &Invalid, text: &str) -> Option<(u64, u64)> {
             yaml::parse::<BTreeMap<String, Spanned<IgnoredAny>>>("", text).ok()?.get(invalid.key)?.referenced
         }
     };
-    let of_word = invalid.word.as_deref().and_then(|word| find_value(text, start, word));
+    // A name is a value in a step, and can be a key elsewhere, as in `clocks`.
+    let can_be_key = invalid.step.is_none();
+    let of_word = invalid.word.as_deref().and_then(|word| find_word(text, start, word, can_be_key));
     Some(of_word.unwrap_or((start.line(), start.column())))
 }
 
-/// The line and column at which `word` next stands alone, and not as a key.
-fn find_value(text: &str, from: Location, word: &str) -> Option<(u64, u64)> {
+/// The line and column at which `word` next stands alone.
+fn find_word(text: &str, from: Location, word: &str, can_be_key: bool) -> Option<(u64, u64)> {
     let in_word = |c: char| c.is_alphanumeric() || c == '_';
     let lines = (1..).zip(text.trim_start_matches('\u{feff}').lines());
     lines.skip_while(|(number, _)| *number < from.line()).find_map(|(number, line)| {
         let (at, _) = line.match_indices(word).find(|&(at, _)| {
-            !line[..at].ends_with(in_word) && !line[at + word.len()..].starts_with(|c| in_word(c) || c == ':')
+            let (before, after) = (&line[..at], &line[at + word.len()..]);
+            !before.ends_with(in_word)
+                && !after.starts_with(in_word)
+                && (can_be_key || !after.starts_with(':'))
         })?;
         Some((number, line[..at].chars().count() as u64 + 1))
     })

@@ -68,17 +68,18 @@ pub(crate) fn parse_versioned<T: DeserializeOwned>(
     text: &str,
     newest: u32,
 ) -> Result<T, FileError> {
+    version_error(file, text, newest).map_or_else(|| parse(file, text), Err)
+}
+
+/// It outranks any other error, since a newer file may well have keys that are unknown here.
+pub(crate) fn version_error(file: &str, text: &str, newest: u32) -> Option<FileError> {
     #[derive(Deserialize)]
     struct Head {
         version: Spanned<u32>,
     }
-    // Before anything else, since a newer file may well have keys that are unknown here.
-    match parse::<Head>(file, text) {
-        Ok(Head { version }) if !(1..=newest).contains(&version.value) => {
-            Err(FileError::new(file, unknown_version(version.value, newest)).at(version.referenced))
-        }
-        _ => parse(file, text),
-    }
+    let Head { version } = parse(file, text).ok()?;
+    let is_known = (1..=newest).contains(&version.value);
+    (!is_known).then(|| FileError::new(file, unknown_version(version.value, newest)).at(version.referenced))
 }
 
 pub(crate) fn unknown_version(found: u32, newest: u32) -> String {

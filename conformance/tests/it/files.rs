@@ -38,6 +38,8 @@ fn a_slip_gets_its_place_and_a_suggestion() {
         ("[m, n]", "[m, nn]", "x.yaml:7:40: unknown label `nn`; did you mean `n`?"),
         ("turns: s1", "turns: s2", "x.yaml:6:12: unknown session `s2`; did you mean `s1`?"),
         ("id: two", "id: two\ncovers: [MGS-2]", "x.yaml:2:10: unknown word `MGS-2`; did you mean `MSG-2`?"),
+        ("id: two", "id: two\nclocks: {m: 1h}", "x.yaml:2:10: unknown machine `m`"),
+        ("id: two", "id: two\nnovel: 1\nversion: 2", "x.yaml:3:10: the file has version 2"),
         ("- turns", "  turns", "x.yaml:6:5: a step has one verb"),
         ("id: two", "id:\u{a0}two", "the line has a no-break space"),
         ("turns: s1", "kill: a", "x.yaml:6:5: this uses the profile `wake`"),
