@@ -29,7 +29,7 @@ pub struct Await {
     /// A notice is made in reply to this message.
     pub notice: Option<Label>,
     /// With `offer` or `carry`: its answer.
-    pub outcome: Option<Outcome>,
+    pub outcome: Option<AttemptOutcome>,
     /// With `offer` or `carry`: which one, counted from the start of the run.
     pub nth: Option<Expr>,
     /// With `expired`: why.
@@ -53,9 +53,8 @@ pub struct Await {
 /// The answer to an offer or a carry.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-#[schemars(rename = "AttemptOutcome")]
 #[expect(missing_docs, reason = "each is the outcome of that name")]
-pub enum Outcome {
+pub enum AttemptOutcome {
     Ok,
     Busy,
     Draft,
@@ -67,7 +66,7 @@ pub enum Outcome {
     Unreachable,
 }
 
-impl Outcome {
+impl AttemptOutcome {
     fn answers(self) -> Awaited {
         match self {
             Self::Ok | Self::Busy | Self::Draft | Self::Failed | Self::Unknown => Awaited::Offer,

@@ -16,7 +16,7 @@ mod validate;
 
 use std::collections::BTreeMap;
 
-pub use check::{Await, Expect, Outcome as AttemptOutcome, Standing};
+pub use check::{AttemptOutcome, Await, Expect, Standing};
 pub(crate) use check::{Awaited, Subject};
 pub use expr::{Comparison, Expr};
 pub(crate) use expr::{Scope, Tally};

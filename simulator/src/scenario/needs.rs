@@ -1,5 +1,7 @@
 //! Which profiles a step relies on: the table "What each profile lets the harness do" of `adapter.md`.
 
+use std::iter::successors;
+
 use inbox_protocol::{
     Kind, MachineId, OfferOutcome,
     Profile::{self, Auth, Carrier, Durable, IdleNotice, Inbox, Queue, UserTurn, Wake},
@@ -8,6 +10,11 @@ use inbox_protocol::{
 use serde_json::Value;
 
 use super::{Delivery, DoorAnswer, HUB, Send, SessionSetup, Step};
+
+/// Whether `wanted` is among `profiles`, or one of them needs it.
+pub(super) fn implies<'a>(profiles: impl IntoIterator<Item = &'a Profile>, wanted: Profile) -> bool {
+    profiles.into_iter().flat_map(|&first| successors(Some(first), |it| it.needs())).any(|it| it == wanted)
+}
 
 /// The profiles whose flag is set.
 fn those(flags: impl IntoIterator<Item = (bool, Profile)>) -> Vec<Profile> {

@@ -1,10 +1,10 @@
 //! Smaller versions of a scenario, for a shrinker to try.
 
-use std::{iter::successors, ops::Range};
+use std::ops::Range;
 
-use inbox_protocol::{SessionState, TurnEnd};
+use inbox_protocol::SessionState;
 
-use super::{Delivery, Expr, Scenario, Send, SessionChange, Step, validate::Names};
+use super::{Delivery, Expr, Scenario, Send, SessionChange, Step, needs::implies, validate::Names};
 
 /// For each named field that is set, a copy of `$value` with that field at its default.
 macro_rules! each_cleared {
@@ -63,8 +63,7 @@ impl Scenario {
         let mut names = Names::new(self).ok()?;
         names.machines().ok()?;
         self.steps.iter().try_for_each(|step| names.step(step)).ok()?;
-        let used = || names.used.iter().flat_map(|&profile| successors(Some(profile), |p| p.needs()));
-        let fewer = self.edited(|scenario| scenario.needs.retain(|&need| used().any(|used| used == need)));
+        let fewer = self.edited(|scenario| scenario.needs.retain(|&need| implies(&names.used, need)));
         Some(fewer).filter(|fewer| fewer.needs != self.needs)
     }
 
@@ -128,7 +127,7 @@ impl Send {
 impl SessionChange {
     fn simpler(&self) -> Vec<Step> {
         let name = self.name.clone();
-        let shorthand = match self.state.or(self.turn_end.map(|_: TurnEnd| SessionState::Idle)) {
+        let shorthand = match self.new_state() {
             Some(SessionState::Idle) => Some(Step::Idle(name)),
             Some(SessionState::Busy) => Some(Step::Busy(name)),
             Some(SessionState::Ended) => Some(Step::End(name)),

@@ -105,6 +105,11 @@ impl SessionChange {
     pub fn of(name: SessionRef) -> Self {
         Self { name, state: None, turn_end: None, draft: None, owner: None, allow: None }
     }
+
+    /// The state that it names, or that `turn_end` implies.
+    pub(crate) fn new_state(&self) -> Option<SessionState> {
+        self.state.or(self.turn_end.map(|_| SessionState::Idle))
+    }
 }
 
 /// A door's behaviour.

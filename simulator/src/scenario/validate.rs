@@ -1,9 +1,6 @@
 //! Checks that a scenario's names refer to something, and that it lists the profiles that it uses.
 
-use std::{
-    collections::{BTreeSet, HashMap},
-    iter::successors,
-};
+use std::collections::{BTreeSet, HashMap};
 
 use inbox_protocol::{
     Address, DeliveryEffective, DeliveryRequested, IdempotencyStatus, Importance, MachineId, Param, Params,
@@ -13,6 +10,7 @@ use inbox_protocol::{
 use super::{
     Expect, Expr, HUB, Label, Scenario, Send, SessionChange, SessionRef, Step, Subject,
     expr::Term,
+    needs::implies,
     parse::{self, short_name},
 };
 
@@ -193,7 +191,7 @@ impl<'a> Names<'a> {
 
     fn change(&mut self, change: &SessionChange) -> Checked {
         self.machine(&change.name.machine)?;
-        let ends_idle = change.state.is_none_or(|state| state == SessionState::Idle);
+        let ends_idle = change.new_state() == Some(SessionState::Idle);
         require(ends_idle || change.turn_end.is_none(), "`turn_end` goes with `state: idle`")?;
         let is_new = self.sessions.insert(change.name.on(self.first));
         require(is_new || change.owner.is_none(), "only a new session takes `owner`: set it under `machines`")
@@ -215,8 +213,7 @@ impl<'a> Names<'a> {
 
     fn profiles(&mut self, needed: impl IntoIterator<Item = Profile>) -> Checked {
         for profile in needed {
-            let mut listed = self.scenario.needs.iter().flat_map(|&p| successors(Some(p), |p| p.needs()));
-            if !listed.any(|listed| listed == profile) {
+            if !implies(&self.scenario.needs, profile) {
                 return Err(invalid(format!("this uses the profile `{profile}`: add it to `needs`")));
             }
             self.used.insert(profile);

@@ -83,7 +83,7 @@ impl World<'_> {
         if let Some(allow) = &change.allow {
             session.allow.clone_from(allow);
         }
-        let state = change.state.or(change.turn_end.map(|_| SessionState::Idle)).unwrap_or(session.state);
+        let state = change.new_state().unwrap_or(session.state);
         self.set_state(at, state, change.turn_end)
     }
 
