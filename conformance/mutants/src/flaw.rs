@@ -31,6 +31,7 @@ pub(crate) enum Flaw {
     FromIsNotAuthorised,
     HoldsMailAfterAbort,
     HoldsMailAfterError,
+    IdsOmitTheMachine,
     IgnoresCapacity,
     ImportantMailJumpsQueue,
     KeysIgnoreCaller,

@@ -28,9 +28,7 @@ fn shared_ids(machines: &BTreeMap<MachineId, Machine>) -> Vec<Finding> {
             }
             match made.insert(&sent.message.message_id, (machine, sent)) {
                 Some((other, first)) if other.id != machine.id => {
-                    let seen = format!("machine {} gave the same id to another message", other.id);
-                    let breach =
-                        Breach::new(machine.rule_for_ids(), "an id that is unique across machines", seen);
+                    let breach = machine.shared_id(&format!("machine {}", other.id));
                     findings.push(finding(breach, machine, sent, first));
                 }
                 _ => {}

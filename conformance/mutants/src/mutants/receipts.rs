@@ -125,6 +125,7 @@ fn fields() -> Vec<Mutant> {
             }
         }),
         breaks(Ac6, "never-answers-a-repeat-that-waits").after(|node, _| node.repeats.clear()),
+        breaks(Ac6, "machines-make-the-same-ids").flaw(Flaw::IdsOmitTheMachine),
         breaks(Ac6, "restart-reuses-ids-if-nothing-is-held").at_start(|node| {
             if node.disk.letters.is_empty() {
                 node.disk.ids_made = 0;

@@ -4,7 +4,7 @@ use inbox_protocol::{Address, Call, Kind, Message, MessageId, Output, Profile, R
 use serde_json::{Map, json};
 
 use super::{Engine, disk::Attempt};
-use crate::habits::Naming;
+use crate::{flaw::Flaw, habits::Naming};
 
 impl Engine {
     /// A message with a new id, and none of the optional fields.
@@ -33,6 +33,7 @@ impl Engine {
         self.disk.ids_made += 1;
         let (machine, n) = (&self.machine, self.disk.ids_made);
         MessageId::from(match self.habits.naming {
+            _ if self.flawed(Flaw::IdsOmitTheMachine) => format!("m-{n}"),
             Naming::Plain => format!("{machine}-{n}"),
             Naming::Lookalike => format!("{machine}/{}{}", n / 4, ["x", "X", "x ", "X "][n as usize % 4]),
             Naming::Hostile => format!("<b>\"\\\n\0\u{1b}[31m\u{202e}📨{}{}@{machine}", "é".repeat(200), !n),

@@ -20,6 +20,11 @@ impl Machine {
     pub(crate) fn carried_in(&mut self, message: &Message, outcome: FileOutcome) {
         self.exercise(Rule::Carry2);
         let earlier = self.ledger.find(&message.message_id);
+        let made_here = earlier.filter(|&earlier| self.ledger[earlier].origin != Origin::CarriedIn);
+        if let Some(own) = made_here.filter(|_| message.machine == self.id) {
+            self.touch(own);
+            return self.judge(own, Err(self.shared_id("another machine")));
+        }
         let by_id = earlier.map_or(Memory::New, |earlier| self.memory_of_id(earlier));
         if let Some(earlier) = earlier {
             self.exercise(Rule::Msg2);
@@ -30,10 +35,7 @@ impl Machine {
                 );
             }
             self.touch(earlier);
-            let tracked = &self.ledger[earlier];
-            if tracked.origin != Origin::CarriedIn
-                || (by_id != Memory::MustRemember && self.is_unread(earlier))
-            {
+            if made_here.is_some() || (by_id != Memory::MustRemember && self.is_unread(earlier)) {
                 // Nothing on the wire would tell the two apart.
                 return self.stop_judging(earlier);
             }

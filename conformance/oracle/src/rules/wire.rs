@@ -93,4 +93,10 @@ impl Machine {
     pub(crate) fn rule_for_ids(&self) -> Rule {
         if self.has(Profile::Inbox) { Rule::Ac6 } else { Rule::Wire1 }
     }
+
+    /// The breach in having made an id that the `other` machine has made too.
+    pub(crate) fn shared_id(&self, other: &str) -> Breach {
+        let seen = format!("{other} gave the same id to another message");
+        Breach::new(self.rule_for_ids(), "an id that is unique across machines", seen)
+    }
 }

@@ -70,3 +70,8 @@ fn filed_without_a_filing_is_found() {
 fn one_id_made_on_two_machines_is_found() {
     assert_eq!(broken(vec![start("b"), send("b", &[])]), [Rule::Wire1]);
 }
+
+#[test]
+fn an_arrival_with_the_id_of_the_receivers_own_message_is_found() {
+    assert_eq!(broken(vec![start("b"), send("b", &[]), arrival("hi")]), [Rule::Wire1]);
+}
