@@ -13,29 +13,35 @@ use crate::{
 };
 
 pub(crate) fn compare(machines: &BTreeMap<MachineId, Machine>) -> Vec<Finding> {
+    let shared = shared_ids(machines);
+    // Arrivals are matched by id, which means nothing once machines share one.
+    if shared.is_empty() { wrong_arrivals(machines) } else { shared }
+}
+
+fn shared_ids(machines: &BTreeMap<MachineId, Machine>) -> Vec<Finding> {
     let mut findings = Vec::new();
     let mut made: HashMap<&MessageId, (&Machine, &Tracked)> = HashMap::new();
     for machine in machines.values() {
-        for sent in machine.ledger.messages().map(|message| &machine.ledger[message]) {
+        for sent in machine.ledger.tracked() {
             if sent.origin == Origin::CarriedIn || !sent.judged {
                 continue;
             }
             match made.insert(&sent.message.message_id, (machine, sent)) {
                 Some((other, first)) if other.id != machine.id => {
-                    let seen = format!("machine {} gave the same id to another message", other.id);
-                    let breach =
-                        Breach::new(machine.rule_for_ids(), "an id that is unique across machines", seen);
+                    let breach = machine.shared_id(&format!("machine {}", other.id));
                     findings.push(finding(breach, machine, sent, first));
                 }
                 _ => {}
             }
         }
     }
-    if !findings.is_empty() {
-        return findings;
-    }
+    findings
+}
+
+fn wrong_arrivals(machines: &BTreeMap<MachineId, Machine>) -> Vec<Finding> {
+    let mut findings = Vec::new();
     for sender in machines.values() {
-        for sent in sender.ledger.messages().map(|message| &sender.ledger[message]) {
+        for sent in sender.ledger.tracked() {
             let receiver =
                 machines.get(&sent.message.machine).filter(|r| r.id != sender.id && r.life != Life::Broken);
             if let Some(receiver) = receiver.filter(|_| sent.judged)
@@ -43,7 +49,7 @@ pub(crate) fn compare(machines: &BTreeMap<MachineId, Machine>) -> Vec<Finding> {
                 && sender.is_bound_by(breach.rule)
                 && receiver.is_bound_by(breach.rule)
             {
-                let arrived = receiver.ledger.find(&sent.message.message_id).map(|m| &receiver.ledger[m]);
+                let arrived = receiver.ledger.find_tracked(&sent.message.message_id);
                 findings.push(finding(breach, receiver, arrived.unwrap_or(sent), sent));
             }
         }
@@ -53,7 +59,7 @@ pub(crate) fn compare(machines: &BTreeMap<MachineId, Machine>) -> Vec<Finding> {
 
 /// In a recording, the hub and the transport are under test too.
 fn check_arrival(sent: &Tracked, receiver: &Machine) -> Check {
-    match receiver.ledger.find(&sent.message.message_id).map(|message| &receiver.ledger[message]) {
+    match receiver.ledger.find_tracked(&sent.message.message_id) {
         Some(arrived) if arrived.judged && sent.origin != Origin::Notice => {
             compare_content(&sent.message, &arrived.message, false)
         }

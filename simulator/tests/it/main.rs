@@ -3,9 +3,11 @@
 mod broken;
 mod doors;
 mod expectations;
+mod expressions;
 mod kills;
 mod network;
 mod requests;
 mod seeds;
 mod stage;
 mod time;
+mod validation;
