@@ -33,6 +33,9 @@ macro_rules! words {
         }
 
         impl $name {
+            /// The words that the contract knows.
+            pub const WORDS: &[&str] = &[$($word),+];
+
             /// The word on the wire.
             pub fn as_str(&self) -> &str {
                 match self { $(Self::$variant => $word,)+ Self::Other(word) => word }

@@ -173,7 +173,7 @@ impl<'a> Names<'a> {
         require(send.to.is_some() || send.raw.is_some(), "`send` needs `to`")?;
         require(send.fill.as_deref() != Some(""), "`fill` is empty")?;
         if let Some(Importance::Other(word)) = &send.importance {
-            return Err(unknown("importance", word, ["low", "normal", "high"]));
+            return Err(unknown("importance", word, Importance::WORDS));
         }
         self.exprs([&send.text_bytes, &send.key_bytes, &send.count])?;
         let via = send.via.as_ref().unwrap_or(self.first);
@@ -301,21 +301,18 @@ impl<'a> Names<'a> {
 
 /// The wire types keep any word, so that the oracle can quote it. In a scenario it is a slip.
 fn receipt_words(expect: &Expect) -> Checked {
-    const REASONS: &str = "delivered unconfirmed queued downgraded_busy downgraded_remote \
-        downgraded_unavailable busy remote unavailable invalid_request too_large unknown_session \
-        unauthorized idempotency_conflict queue_full storage_error";
     let (what, word, known) = match expect {
-        Expect { reason: Some(Reason::Other(word)), .. } => ("reason", word, REASONS),
+        Expect { reason: Some(Reason::Other(word)), .. } => ("reason", word, Reason::WORDS),
         Expect { delivery_requested: Some(DeliveryRequested::Other(word)), .. } => {
-            ("mode", word, "after_turn now immediate unknown")
+            ("mode", word, DeliveryRequested::WORDS)
         }
         Expect { delivery_effective: Some(DeliveryEffective::Other(word)), .. } => {
-            ("mode", word, "immediate after_turn none")
+            ("mode", word, DeliveryEffective::WORDS)
         }
         Expect { idempotency_status: Some(IdempotencyStatus::Other(word)), .. } => {
-            ("status", word, "none new skipped_duplicate conflict")
+            ("status", word, IdempotencyStatus::WORDS)
         }
         _ => return Ok(()),
     };
-    Err(unknown(what, word, known.split(' ')))
+    Err(unknown(what, word, known))
 }
