@@ -9,7 +9,7 @@ use inbox_protocol::{
 use indexmap::IndexMap;
 
 use super::{
-    Flow, Halt, World,
+    Flow, Halt, World, applies,
     requests::sized,
     time::{Appointment, Slot},
 };
@@ -152,7 +152,7 @@ impl World<'_> {
 
     pub(super) fn file(&mut self, file: &File) -> Flow {
         let machine = self.machine(&file.to.machine)?;
-        let (first, kind) = (&self.machines[0].id, file.kind());
+        let (first, kind) = (&self.machines[0].id.clone(), file.kind());
         let to = file.to.on(first);
         self.mail += 1;
         let in_reply_to = match &file.in_reply_to {
@@ -162,11 +162,15 @@ impl World<'_> {
             None => (kind == Kind::Notice).then(|| format!("before-outside-{}", self.mail).into()),
         };
         let text = file.text.clone().unwrap_or_else(|| self.default_text(file.label.as_ref()));
+        let text = sized(&text, self.optional(machine, &file.text_bytes)?, None)?;
+        // No node accepts an empty text, so none would carry one.
+        applies(!text.is_empty())?;
+        self.count_text(text.len() as u64)?;
         let message = Message {
             message_id: file.id.clone().unwrap_or_else(|| format!("outside-{}", self.mail).into()),
             kind,
             caller: Some(file.caller.clone().unwrap_or_else(|| self.owner(&to))),
-            text: sized(&text, self.optional(machine, &file.text_bytes)?, None)?.into(),
+            text: text.into(),
             source: Some("external_inbox".into()),
             importance: Some(Importance::Normal),
             notify: file.notify.as_ref().map(|subscriber| subscriber.on(first)),

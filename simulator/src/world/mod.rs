@@ -114,6 +114,8 @@ struct World<'a> {
     ledger: Ledger,
     /// How many requests and messages from outside there have been.
     mail: u64,
+    /// How much text they held.
+    text_bytes: u64,
     marks: HashMap<Label, Millis>,
     /// The labelled requests, for `like`.
     sends: HashMap<Label, Send>,
@@ -156,6 +158,7 @@ impl<'a> World<'a> {
             appointments: 0,
             ledger: Ledger::new(count),
             mail: 0,
+            text_bytes: 0,
             marks: HashMap::new(),
             sends: HashMap::new(),
         })

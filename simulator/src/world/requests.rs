@@ -8,6 +8,7 @@ use crate::scenario::{DEFAULT_OWNER, Delivery, Label, Send};
 
 const MAX_COUNT: u64 = 100_000;
 const MAX_TEXT_BYTES: u64 = 16 << 20;
+const MAX_RUN_TEXT_BYTES: u64 = 1 << 30;
 const PADDING: &str = "x";
 
 impl World<'_> {
@@ -25,6 +26,10 @@ impl World<'_> {
         if count > MAX_COUNT {
             return skip(format!("with the node's parameters, it would send {count} messages in one step"));
         }
+        let text_bytes = self.optional(via, &send.text_bytes)?;
+        let text_bytes = text_bytes.unwrap_or(send.text.as_deref().map_or(0, str::len) as u64);
+        let key_bytes = self.optional(via, &send.key_bytes)?.unwrap_or(0);
+        self.count_text(count.saturating_mul(text_bytes.saturating_add(key_bytes)))?;
         for number in 1..count {
             let one = self.one_of(send.clone(), number, None);
             if_applicable(self.request(via, &one, to.as_ref(), None))?;
@@ -37,6 +42,15 @@ impl World<'_> {
             self.sends.insert(label.clone(), last);
         }
         sent
+    }
+
+    /// The oracle keeps every text until the run ends.
+    pub(super) fn count_text(&mut self, bytes: u64) -> Flow {
+        self.text_bytes = self.text_bytes.saturating_add(bytes);
+        if self.text_bytes > MAX_RUN_TEXT_BYTES {
+            return skip("with the node's parameters, it would send over 1 GiB of text");
+        }
+        Ok(())
     }
 
     /// The request with this number among those of its step, with its text and key settled.

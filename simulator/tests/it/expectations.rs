@@ -74,6 +74,7 @@ fn a_run_that_could_prove_nothing_is_skipped() {
         "only_if: [queue_capacity < 3]\nsteps: []",
         "steps: [send: {to: s1, count: 100001}]",
         "steps: [send: {to: s1, text_bytes: 17 * max_text_bytes}]",
+        "steps: [send: {to: s1, text_bytes: max_text_bytes, count: 2000}]",
         "steps: [kill: a, send: {as: m, to: s1}, await: {reached: m}]",
     ] {
         assert!(matches!(play(yaml).outcome.ending, Ending::Skipped(_)), "{yaml}");
