@@ -132,7 +132,7 @@ impl Machine {
         self.exercise(Rule::Wire1);
         let decided = self.take_input(&input.kind, reply);
         self.check_answers(&input.kind, &reply.outputs);
-        for output in reply_order::causal(&input.kind, decided, &reply.outputs) {
+        for output in reply_order::causal(&input.kind, decided, &reply.outputs, self.has(Profile::Inbox)) {
             if self.life == Life::Broken {
                 return;
             }

@@ -5,18 +5,20 @@ use std::collections::HashMap;
 use inbox_protocol::{Call, InputKind, MessageId, Output, Reason};
 
 /// The outputs as given, but with the output that files a message ahead of the first that uses it,
-/// and the receipt for the `decided` request ahead of what its repeats get.
+/// and the receipt for the `decided` request ahead of what its repeats get. Without `inbox`, a receipt's
+/// `reason` means nothing.
 pub(crate) fn causal<'a>(
     input: &'a InputKind,
     decided: Option<Call>,
     outputs: &'a [Output],
+    has_inbox: bool,
 ) -> Vec<&'a Output> {
     if outputs.len() < 2 {
         return outputs.iter().collect();
     }
     let mut filings = HashMap::new();
     for (index, output) in outputs.iter().enumerate() {
-        if let Some(id) = filed_by(input, output) {
+        if let Some(id) = filed_by(input, output, has_inbox) {
             filings.entry(id).or_insert(index);
         }
     }
@@ -65,10 +67,10 @@ fn is_notice(output: &Output) -> bool {
 }
 
 /// The message that `output` files as waiting. A `delivered` receipt rightly follows its offer.
-fn filed_by<'a>(input: &'a InputKind, output: &'a Output) -> Option<&'a MessageId> {
+fn filed_by<'a>(input: &'a InputKind, output: &'a Output, has_inbox: bool) -> Option<&'a MessageId> {
     match (output, input) {
         (Output::Receipt { receipt, .. }, _)
-            if receipt.accepted && receipt.reason != Some(Reason::Delivered) =>
+            if receipt.accepted && !(has_inbox && receipt.reason == Some(Reason::Delivered)) =>
         {
             receipt.message_id.as_ref()
         }

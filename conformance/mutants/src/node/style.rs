@@ -1,6 +1,6 @@
 //! How the node words things: ids, call numbers, optional fields and the order of outputs.
 
-use inbox_protocol::{Address, Call, Kind, Message, MessageId, Output, Profile, Receipt, Text};
+use inbox_protocol::{Address, Call, Kind, Message, MessageId, Output, Profile, Reason, Receipt, Text};
 use serde_json::{Map, json};
 
 use super::{Engine, disk::Attempt};
@@ -87,9 +87,11 @@ fn put_attempt_first(outputs: &mut [Output], id: &MessageId) {
 
 fn strip(output: &mut Output) {
     match output {
-        Output::Receipt { receipt, .. } => {
+        Output::Receipt { receipt, call } => {
             let message_id = receipt.message_id.take();
-            *receipt = Receipt { accepted: receipt.accepted, message_id, ..Receipt::default() };
+            // Nothing else in it is read, so it may mislead.
+            let reason = (call.0 % 2 == 0).then_some(Reason::Delivered);
+            *receipt = Receipt { accepted: receipt.accepted, message_id, reason, ..Receipt::default() };
         }
         Output::Offer { messages, .. } | Output::Mail { messages, .. } => {
             messages.iter_mut().for_each(|m| (m.caller, m.source, m.importance) = (None, None, None));
