@@ -63,13 +63,15 @@ impl World<'_> {
         let machine = &mut self.machines[index];
         let (id, input) = (machine.id.clone(), Input { kind, now_ms: machine.clock.read(self.now) });
         self.totals.inputs += 1;
-        let reply = match machine.host.exchange(&input).and_then(|reply| self.vet(index, &input, reply)) {
+        let mut reply = match machine.host.exchange(&input).and_then(|reply| self.vet(index, &input, reply)) {
             Ok(reply) => reply,
             Err(error) => {
                 self.emit(EventKind::Broken { machine: id, input, error })?;
                 return Err(Ending::Broken.into());
             }
         };
+        // The oracle keeps events as evidence, and a list of one output has room for four.
+        reply.outputs.shrink_to_fit();
         let trap = self.spring_trap(index, &input.kind);
         let lost = trap.as_ref().is_some_and(|trap| trap.lose_reply)
             && self.machines[index].has(Profile::Durable)
