@@ -57,7 +57,6 @@ pub enum Work {
 impl Work {
     pub fn measure(self) -> Fallible<Sample> {
         let ceiling = || scenarios::offline_ceiling(DAYS);
-        let python = || Adapter::new("python3", [in_workspace("adapters/python/adapter.py")]);
         match self {
             Self::Ceiling(days) => judged(InMemory, &scenarios::offline_ceiling(days)?),
             Self::CeilingInTicks => {
@@ -83,15 +82,21 @@ impl Work {
             Self::SeedsInTwoShards(count) => {
                 simulate(count, &[&["--jobs", "1", "--shard", "1/2"], &["--jobs", "1", "--shard", "2/2"]])
             }
-            Self::SeedsOnPython(count) => batch(python(), |harness| harness.run_seeds(0..count)),
+            Self::SeedsOnPython(count) => batch(python()?, |harness| harness.run_seeds(0..count)),
             Self::Suite => batch(InMemory, |harness| harness.run_suite(&Suite::embedded())),
-            Self::SuiteOnPython => batch(python(), |harness| harness.run_suite(&Suite::embedded())),
+            Self::SuiteOnPython => batch(python()?, |harness| harness.run_suite(&Suite::embedded())),
             Self::Load { messages, sessions, steps } => {
                 judged(InMemory, &scenarios::load(messages, sessions, steps)?)
             }
             Self::Input(waiting) => one_input(waiting),
         }
     }
+}
+
+/// `python3` can be a version manager's script, which takes longer to start than Python does.
+fn python() -> Fallible<Adapter> {
+    let path = Command::new("python3").args(["-c", "import sys; print(sys.executable)"]).output()?.stdout;
+    Ok(Adapter::new(String::from_utf8(path)?.trim_end(), [in_workspace("adapters/python/adapter.py")]))
 }
 
 fn judged(factory: impl NodeFactory + 'static, scenario: &Scenario) -> Fallible<Sample> {
