@@ -12,7 +12,8 @@ def main() -> None:
     # Bytes, because JSON lines are UTF-8 whatever the locale says.
     for line in sys.stdin.buffer:
         event = json.loads(line)
-        node = node or Node(event)
+        if node is None or event["type"] == "init":
+            node = Node(event)
         print(json.dumps(node.handle(event)), flush=True)
 
 

@@ -14,6 +14,9 @@ pub trait Node {
     fn log_tail(&mut self) -> Option<String> {
         None
     }
+
+    /// Ends a node that was still running at the end of its run. By default this drops it, as a kill does.
+    fn retire(self: Box<Self>) {}
 }
 
 /// An implementation as installed on one machine for one run. It outlives the nodes that it starts,

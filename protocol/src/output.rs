@@ -172,6 +172,9 @@ pub struct Ready {
     /// The rules that the adapter, not the runtime behind it, takes care of.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub shimmed: Option<Vec<Rule>>,
+    /// Whether its process can go on to another run: it takes a further `init` as a new process would.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reusable: Option<bool>,
 }
 
 /// A declaration by which no node can be judged.
@@ -198,6 +201,7 @@ impl Ready {
             profiles: profiles.to_vec(),
             params: None,
             shimmed: None,
+            reusable: None,
         }
     }
 

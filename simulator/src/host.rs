@@ -65,7 +65,7 @@ impl Host {
 
 impl Drop for Host {
     fn drop(&mut self) {
-        self.kill();
+        let _ = catch_unwind(AssertUnwindSafe(|| self.node.take().map(Node::retire)));
     }
 }
 

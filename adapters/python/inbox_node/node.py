@@ -48,7 +48,9 @@ class Node:
         machine = self._machine
         match event["type"]:
             case "init":
-                machine.say("ready", protocol=1, name="python", version="1", profiles=PROFILES)
+                machine.say(
+                    "ready", protocol=1, name="python", version="1", profiles=PROFILES, reusable=True
+                )
             case "session":
                 at = Address(machine.name, event["session_id"])
                 machine.learn(event)

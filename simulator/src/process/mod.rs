@@ -1,7 +1,7 @@
 //! Nodes that are external commands, speaking the adapter protocol on standard input and output.
 //!
 //! Whatever such a command does, an exchange ends within the time-out and in bounded memory, and
-//! nothing that it started in its process group outlives its node.
+//! nothing that it started in its process group outlives its [`Adapter`].
 
 mod diagnose;
 mod log;
@@ -10,9 +10,17 @@ mod registry;
 #[cfg(test)]
 mod tests;
 
-use std::{ffi::OsString, fmt, process::Command, sync::Arc, time::Duration};
+use std::{
+    ffi::OsString,
+    fmt,
+    process::Command,
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    time::Duration,
+};
 
-use inbox_protocol::{Input, InputKind, Installation, MachineId, Node, NodeError, NodeFactory, Reply};
+use inbox_protocol::{
+    Input, InputKind, Installation, MachineId, Node, NodeError, NodeFactory, Output, Reply,
+};
 use pipes::{Fault, Pipes};
 pub use registry::{TempFolder, clean_up};
 
@@ -45,13 +53,24 @@ impl fmt::Display for Stream {
 
 type Tap = Arc<dyn Fn(&MachineId, Stream, &str) + Send + Sync>;
 
-/// An implementation behind a command. Each node is one run of it, in a process group of its own.
+/// The `reusable` processes whose runs have ended.
+#[derive(Clone, Default)]
+struct Retired(Arc<Mutex<Vec<Pipes>>>);
+
+impl Retired {
+    fn lock(&self) -> MutexGuard<'_, Vec<Pipes>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// An implementation behind a command. Each node has a process group of its own.
 #[derive(Clone)]
 pub struct Adapter {
     program: OsString,
     args: Vec<OsString>,
     reply_timeout: Duration,
     tap: Option<Tap>,
+    retired: Retired,
 }
 
 impl Adapter {
@@ -62,6 +81,7 @@ impl Adapter {
             args: args.into_iter().map(Into::into).collect(),
             reply_timeout: DEFAULT_REPLY_TIMEOUT,
             tap: None,
+            retired: Retired::default(),
         }
     }
 
@@ -78,16 +98,20 @@ impl Adapter {
     }
 
     fn start(&self) -> Result<Box<dyn Node>, NodeError> {
-        let mut command = Command::new(&self.program);
-        command.args(&self.args);
-        let pipes = Pipes::spawn(command).map_err(|cause| diagnose::not_started(&self.program, &cause))?;
+        let retired = self.retired.lock().pop();
         Ok(Box::new(Process {
-            pipes,
-            reply_timeout: self.reply_timeout,
-            tap: self.tap.clone(),
+            pipes: retired.map_or_else(|| self.spawn(), Ok)?,
+            adapter: self.clone(),
             machine: "".into(),
+            is_reusable: false,
             outgoing: Vec::new(),
         }))
+    }
+
+    fn spawn(&self) -> Result<Pipes, NodeError> {
+        let mut command = Command::new(&self.program);
+        command.args(&self.args);
+        Pipes::spawn(command).map_err(|cause| diagnose::not_started(&self.program, &cause))
     }
 }
 
@@ -108,10 +132,11 @@ impl NodeFactory for Adapter {
 
 struct Process {
     pipes: Pipes,
-    reply_timeout: Duration,
-    tap: Option<Tap>,
+    adapter: Adapter,
     /// Learnt from `init`, for the tap.
     machine: MachineId,
+    /// Its `ready` said so, and no exchange has failed.
+    is_reusable: bool,
     outgoing: Vec<u8>,
 }
 
@@ -122,12 +147,12 @@ impl Process {
         self.outgoing.push(b'\n');
 
         let show = |stream, bytes: &[u8]| {
-            if let Some(tap) = &self.tap {
+            if let Some(tap) = &self.adapter.tap {
                 String::from_utf8_lossy(bytes).lines().for_each(|line| tap(&self.machine, stream, line));
             }
         };
         show(Stream::Input, &self.outgoing);
-        let reply = match self.pipes.exchange(&self.outgoing, self.reply_timeout, &show) {
+        let reply = match self.pipes.exchange(&self.outgoing, self.adapter.reply_timeout, &show) {
             Ok(line) => {
                 show(Stream::Reply, line);
                 diagnose::parse(line)?
@@ -147,10 +172,23 @@ impl Node for Process {
         if let InputKind::Init(init) = &input.kind {
             self.machine = init.machine.clone();
         }
-        self.exchange(input).map_err(|error| NodeError { stderr: self.log_tail(), ..error })
+        let reply = self.exchange(input).map_err(|error| NodeError { stderr: self.log_tail(), ..error });
+        match reply.as_ref().map(|reply| reply.outputs.first()) {
+            Ok(Some(Output::Ready(ready))) => self.is_reusable = ready.reusable == Some(true),
+            Ok(_) => {}
+            Err(_) => self.is_reusable = false,
+        }
+        reply
     }
 
     fn log_tail(&mut self) -> Option<String> {
         self.pipes.log_tail()
+    }
+
+    fn retire(mut self: Box<Self>) {
+        if self.is_reusable {
+            self.pipes.forget_log();
+            self.adapter.retired.lock().push(self.pipes);
+        }
     }
 }

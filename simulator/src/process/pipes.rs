@@ -115,6 +115,10 @@ impl Pipes {
         self.log.text()
     }
 
+    pub fn forget_log(&mut self) {
+        self.log = LogTail::default();
+    }
+
     /// Returns where the reply's line feed is.
     fn converse(&mut self, mut unsent: &[u8], timeout: Duration, show: Show) -> Result<usize, Fault> {
         let start = Instant::now();

@@ -1,6 +1,6 @@
 use std::{fs, sync::Mutex};
 
-use inbox_protocol::Timestamp;
+use inbox_protocol::{Ready, Timestamp};
 use rustix::fs::{FlockOperation, flock};
 use serde_json::json;
 
@@ -154,6 +154,28 @@ fn a_drop_kills_the_whole_group_and_frees_its_locks() {
     flock(&file, FlockOperation::LockExclusive).unwrap();
     drop(folder);
     assert!(!lock.parent().unwrap().exists());
+}
+
+#[test]
+fn only_a_reusable_process_that_was_neither_killed_nor_at_fault_serves_again() {
+    let counting = |reusable: bool| {
+        let mut ready = json!(Output::Ready(Box::new(Ready::new("sh", "1", &[]))));
+        ready["reusable"] = reusable.into();
+        sh(&format!(
+            r#"while read l; do n=$((n + 1)); [ $n = 3 ] && echo oops ||
+            echo '{{"outputs":[{ready}],"next_tick_ms":'$n'}}'; done"#
+        ))
+    };
+    let inputs_so_far = |adapter: &Adapter, end: fn(Box<dyn Node>)| {
+        let mut node = adapter.start().unwrap();
+        let count = node.handle(&tick()).ok().and_then(|reply| reply.next_tick_ms).map(|count| count.0);
+        end(node);
+        count
+    };
+    let (plain, reusable) = (counting(false), counting(true));
+    assert_eq!([Node::retire; 2].map(|end| inputs_so_far(&plain, end)), [Some(1), Some(1)]);
+    let ends = [drop, Node::retire, Node::retire, Node::retire, drop];
+    assert_eq!(ends.map(|end| inputs_so_far(&reusable, end)), [Some(1), Some(1), Some(2), None, Some(1)]);
 }
 
 #[test]
