@@ -123,7 +123,7 @@ fn explanation(difference: &Difference) -> Result<String> {
             shown.push(scenario);
         }
     }
-    text += &format!("Scenario: {}.", links("yaml"));
+    text += &format!("Scenario: {}. Trace: {}.", links("yaml"), links(shortest::TRACE));
     if !difference.direct.is_empty() {
         text += &format!(" Without the harness: {}.", links("txt"));
     }
@@ -187,6 +187,7 @@ mod tests {
             for difference in differences.of(runtime) {
                 let path = files::root().join(shortest::path_of(runtime, difference.rule));
                 reference.run_suite(&Suite::load(&[&path]).unwrap()).assert_conforms();
+                assert!(path.with_extension(shortest::TRACE).exists(), "{path:?}");
                 assert_eq!(path.with_extension("txt").exists(), !difference.direct.is_empty(), "{path:?}");
             }
         }

@@ -1,4 +1,4 @@
-//! Keeps, for each rule that a runtime breaks, the shortest scenario that shows it.
+//! Keeps, for each rule that a runtime breaks, the shortest scenario that shows it, and its trace.
 
 use std::{fs, path::PathBuf, time::Duration};
 
@@ -16,11 +16,16 @@ pub fn path_of(runtime: Runtime, rule: Rule) -> PathBuf {
     runtime.folder().join(format!("{rule}.yaml"))
 }
 
-/// Removes the scenarios and transcripts of rules that are not broken.
+/// The extension of a scenario's receipt story, with the breach under it.
+pub const TRACE: &str = "trace.txt";
+
+/// Removes the scenarios, traces and transcripts of rules that are not broken.
 pub fn remove_stale(runtime: Runtime, record: &Record) -> Result {
     for &rule in Rule::ALL.iter().filter(|&&rule| record.broken().all(|broken| broken != rule)) {
         let path = files::root().join(path_of(runtime, rule));
-        for stale in [path.with_extension("txt"), path].iter().filter(|path| path.exists()) {
+        for stale in
+            [path.with_extension("txt"), path.with_extension(TRACE), path].iter().filter(|path| path.exists())
+        {
             fs::remove_file(stale)?;
         }
     }
@@ -50,6 +55,10 @@ impl Finder<'_> {
         scenario.id = format!("{}-{}", runtime.name(), rule.as_str().to_lowercase());
         scenario.about.clear();
         scenario.covers.clear();
+        let (run, story) = self.harness.story(&scenario);
+        let breach = run.violations.iter().find(|violation| violation.rule == rule);
+        let breach = breach.ok_or_else(|| format!("{} did not break {rule} again", scenario.id))?;
+        files::write(&path_of(runtime, rule).with_extension(TRACE), &format!("{story}\n{breach}"))?;
         files::write(&path_of(runtime, rule), &to_yaml(&scenario))
     }
 
