@@ -5,4 +5,5 @@ only_if: [offline_ceiling > 4 * (last_retry + slack)]
 machines: {a: {}}
 steps:
   - send: {as: m, to: b/s1}
+  - step_clock: {machine: a, by: -1h - 2 * last_retry}
   - await: {carry: m, outcome: offline, nth: 2, within: last_retry, rule: CLOCK-1}
