@@ -52,11 +52,11 @@ pub(super) fn choose(dice: &mut Dice, scenario: &mut Scenario, is_mixed: bool) -
                 (ended, SessionState::Ended),
             ]);
             let mut setup = SessionSetup::from(state);
-            setup.draft = has(Profile::UserTurn) && dice.percent(15);
+            setup.draft = has(Profile::UserTurn) && dice.percent(20);
             if has(Profile::Auth) && dice.percent(15) {
                 setup.owner = Some(colleague.clone());
                 setup.allow.extend(dice.percent(50).then(|| DEFAULT_OWNER.into()));
-            } else if has(Profile::Auth) && dice.percent(60) {
+            } else if has(Profile::Auth) && dice.percent(75) {
                 setup.allow.push(colleague.clone());
             }
             (name.as_str().into(), setup)

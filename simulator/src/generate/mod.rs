@@ -23,13 +23,13 @@ use crate::scenario::{Scenario, Step};
 /// The percentage of seeds that use each profile, if they can. A profile comes after the one that it needs.
 const PROFILE_CHANCES: [(Profile, u64); 8] = [
     (Profile::Queue, 100),
-    (Profile::Inbox, 90),
-    (Profile::Auth, 40),
-    (Profile::Wake, 95),
-    (Profile::Durable, 70),
+    (Profile::Inbox, 96),
+    (Profile::Auth, 70),
+    (Profile::Wake, 97),
+    (Profile::Durable, 75),
     (Profile::Carrier, 60),
-    (Profile::IdleNotice, 50),
-    (Profile::UserTurn, 40),
+    (Profile::IdleNotice, 75),
+    (Profile::UserTurn, 75),
 ];
 
 /// The scenario of `seed`, for a cluster whose implementations declare `nodes`.

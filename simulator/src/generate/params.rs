@@ -9,7 +9,7 @@ use crate::scenario::Expr;
 
 /// Mostly small values, with each lifetime on an attempt or a millisecond from one.
 pub(super) fn propose(dice: &mut Dice) -> BTreeMap<Param, Expr> {
-    if dice.percent(6) {
+    if dice.percent(3) {
         return BTreeMap::new();
     }
     let first = dice.pick(&[7, 100, 1_000, 2_000, 2_000]);
@@ -33,8 +33,8 @@ pub(super) fn propose(dice: &mut Dice) -> BTreeMap<Param, Expr> {
             times.push((param, retries(dice, most)));
         }
     }
-    let mut counts = vec![(Param::WakeAttempts, dice.pick(&[1, 1, 2, 2, 2, 2, 3, 3, 3, 4, 6, 70]))];
-    if dice.percent(60) {
+    let mut counts = vec![(Param::WakeAttempts, dice.pick(&[1, 1, 1, 2, 2, 2, 2, 2, 3, 3, 3, 4, 6, 70]))];
+    if dice.percent(85) {
         counts.push((Param::QueueCapacity, dice.pick(&[1, 2, 3, 3, 4, 5])));
     }
     if dice.percent(70) {

@@ -38,7 +38,7 @@ pub(super) fn offline_machine(w: &mut Writer) {
                 }
                 w.post();
             }
-            4 => {
+            4 | 6 => {
                 let does = w.dice.pick(&[HubAction::Unreachable, HubAction::Refuse, HubAction::Hold]);
                 w.set_hub(does, Some(1));
                 w.next_deadline(&via);

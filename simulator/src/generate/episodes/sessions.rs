@@ -102,7 +102,7 @@ pub(super) fn turns_that_end_by_themselves(w: &mut Writer) {
 
 pub(super) fn turn_behind_a_draft(w: &mut Writer) {
     w.make_any_state();
-    if w.has(Profile::Queue) && w.dice.percent(35) {
+    if w.has(Profile::Queue) && w.dice.percent(55) {
         w.set_draft(false);
         let times = w.dice.pick(&[1, 1, 3]);
         w.set_door(DoorAnswer::Draft, Some(times));

@@ -8,7 +8,7 @@ use inbox_protocol::{
 
 use crate::{
     generate::writer::Writer,
-    scenario::{Answer, DoorAnswer, Label, Step},
+    scenario::{Answer, DoorAnswer, Label, SessionChange, Step},
 };
 
 /// Enough for 64 failures, at which a doubling that does not saturate goes wrong.
@@ -32,6 +32,13 @@ pub(super) fn failing_door(w: &mut Writer) {
             w.step_clock();
         }
         w.gap();
+        if w.has(Queue) && w.dice.percent(25) {
+            put_off_once(w);
+        }
+        // What meddling did to a wake shows only while its attempts go on failing.
+        if w.dice.percent(80) {
+            w.set_door(DoorAnswer::Failed, None);
+        }
         w.next_deadline(&machine);
     }
     if w.dice.percent(60) {
@@ -42,6 +49,17 @@ pub(super) fn failing_door(w: &mut Writer) {
     w.post();
     w.gap();
     w.push(Step::Idle(w.target()));
+}
+
+/// The next retry gets an answer that counts no failure, and the attempt after it fails again.
+fn put_off_once(w: &mut Writer) {
+    let answer = w.dice.weighted(&[(2, DoorAnswer::Busy), (w.given(UserTurn, 1), DoorAnswer::Draft)]);
+    w.set_door(answer, Some(1));
+    w.next_deadline(&w.route.to.machine.clone());
+    w.set_door(DoorAnswer::Failed, None);
+    let draft = w.has(UserTurn).then_some(false);
+    let state = Some(SessionState::Idle);
+    w.push(Step::Session(SessionChange { state, draft, ..SessionChange::of(w.target()) }));
 }
 
 pub(super) fn open_offer(w: &mut Writer) {
