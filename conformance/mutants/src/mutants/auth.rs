@@ -12,6 +12,15 @@ pub fn all() -> Vec<Mutant> {
         breaks(Auth1, "anyone-names-any-session-in-from").flaw(Flaw::FromIsNotAuthorised),
         breaks(Auth1, "revoked-caller-learns-of-its-key").flaw(Flaw::ChecksKeyBeforeCaller),
         breaks(Auth1, "trusts-mail-that-is-carried-in").flaw(Flaw::TrustsCarriedMail),
+        breaks(Auth1, "arrival-takes-an-allowed-callers-user-turn").instead(|node, input| {
+            let caller =
+                if let InputKind::File { message, .. } = input { message.caller.clone() } else { None };
+            node.take_in_believing(input, |session| {
+                if let Some(caller) = caller.clone().filter(|caller| session.allow.contains(caller)) {
+                    session.owner = caller;
+                }
+            });
+        }),
         breaks(Auth1, "refuses-a-strangers-notice").or(Idle4).flaw(Flaw::AuthorisesNotices),
         breaks(Auth1, "never-revokes-a-caller").before(|node, input| {
             if let InputKind::Session(session) = input

@@ -52,6 +52,12 @@ pub fn all() -> Vec<Mutant> {
             }),
         breaks(Carry2, "checks-an-arrival-before-its-id").flaw(Flaw::ChecksArrivalBeforeItsId),
         breaks(Carry2, "refuses-mail-for-an-ended-session").flaw(Flaw::RefusesMailForEndedSessions),
+        breaks(Carry2, "refuses-a-user-turn-that-meets-a-draft").instead(|node, input| match *input {
+            InputKind::File { call, ref message } if node.draft_blocks(&message.session_id, message.kind) => {
+                node.outputs.push(Output::FileResult { call, outcome: FileOutcome::Refused, detail: None });
+            }
+            _ => node.take_in(input),
+        }),
         breaks(Carry2, "refuses-a-second-copy").instead(|node, input| {
             let known = matches!(input, InputKind::File { message, .. } if node.disk.carried_in.contains_key(&message.message_id));
             node.take_in(input);

@@ -2,7 +2,7 @@
 
 use inbox_protocol::{InputKind, Kind, MessageState, OfferOutcome, Reason, Rule::*};
 
-use super::{Mutant, breaks};
+use super::{Mutant, breaks, handles::*};
 use crate::node::{
     Engine,
     disk::{Attempt, Letter, Place},
@@ -43,6 +43,12 @@ pub fn all() -> Vec<Mutant> {
             .at_start(|node| reopen(node, |places| places.split_off(1))),
         breaks(Dur2, "retries-after-unknown").before(|_, input| hear_unknown_as(OfferOutcome::Failed, input)),
         breaks(Dur2, "takes-unknown-for-ok").before(|_, input| hear_unknown_as(OfferOutcome::Ok, input)),
+        breaks(Dur2, "unknown-marks-only-the-head-of-a-batch").batching().instead(|node, input| {
+            let places = node.take_answer(input);
+            if door_said(input) == Some(OfferOutcome::Unknown) {
+                node.edit(places.into_iter().skip(1), |letter| letter.state = MessageState::Waiting);
+            }
+        }),
         breaks(Dur2, "restart-revives-unconfirmed-mail").at_start(|node| {
             let unconfirmed = node.disk.letters.values_mut().filter(|l| l.state == MessageState::Unconfirmed);
             unconfirmed.for_each(|letter| letter.state = MessageState::Waiting);

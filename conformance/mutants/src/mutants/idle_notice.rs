@@ -1,7 +1,8 @@
 //! IDLE-1 to IDLE-4.
 
 use inbox_protocol::{
-    InputKind, Kind, Message, Notice, OfferOutcome, Output, Param, Rule::*, SessionState, TurnEnd,
+    InputKind, Kind, Message, MessageState, Notice, OfferOutcome, Output, Param, Rule::*, SessionState,
+    TurnEnd,
 };
 
 use super::{Mutant, breaks, handles::*};
@@ -114,6 +115,11 @@ fn true_and_on_time() -> Vec<Mutant> {
                 if let Output::Expired { message_id, .. } = output {
                     node.disk.subscriptions.retain(|held| held.message_id != *message_id);
                 }
+            }
+        }),
+        breaks(Idle2, "unconfirmed-offer-drops-its-subscription").or(Idle1).after(|node, _| {
+            for letter in node.disk.letters.values().filter(|l| l.state == MessageState::Unconfirmed) {
+                node.disk.subscriptions.retain(|held| held.message_id != letter.message.message_id);
             }
         }),
         breaks(Idle3, "says-idle-for-the-turn-before").seen_in_the_field().flaw(Flaw::SaysIdleAfterAnyTurn),

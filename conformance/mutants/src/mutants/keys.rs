@@ -32,6 +32,11 @@ pub fn all() -> Vec<Mutant> {
             let expired = |place| node.disk.letters.get(&place).is_some_and(|l| l.expiry.is_some());
             node.disk.keys.retain(|used| !used.place.is_some_and(expired));
         }),
+        breaks(Ac5, "read-frees-the-key").after(|node, _| {
+            for message in mail(&mut node.outputs).flatten() {
+                node.disk.keys.retain(|used| used.receipt.message_id.as_ref() != Some(&message.message_id));
+            }
+        }),
         breaks(Ac5, "carrying-frees-the-key").after(|node, _| {
             let carried = node.disk.finished.last().filter(|row| row.state == MessageState::Carried);
             node.disk

@@ -113,6 +113,12 @@ fn ceiling() -> Vec<Mutant> {
                 begin_ceiling_again(node);
             }
         }),
+        breaks(Off4, "new-mail-begins-the-ceiling-again").after(|node, _| {
+            if let Some(place) = node.just_filed() {
+                let machine = node.disk.letters[&place].message.machine.clone();
+                node.mail_for(&machine).for_each(|letter| letter.offline_since = None);
+            }
+        }),
         breaks(Off4, "ceiling-runs-on-after-the-machine-answered").instead(|node, input| {
             let since: Vec<_> = node.disk.waiting().map(|(place, l)| (place, l.offline_since)).collect();
             node.take_in(input);

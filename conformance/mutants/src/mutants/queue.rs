@@ -1,6 +1,6 @@
 //! QUEUE-1 to QUEUE-3.
 
-use inbox_protocol::{InputKind, OfferOutcome, Profile, Rule::*, SessionState};
+use inbox_protocol::{CarryOutcome, InputKind, OfferOutcome, Profile, Rule::*, SessionState};
 
 use super::{Mutant, breaks, handles::*};
 use crate::{
@@ -62,6 +62,12 @@ pub fn all() -> Vec<Mutant> {
         breaks(Queue2, "busy-door-sends-mail-to-the-back").instead(|node, input| {
             let places = node.take_answer(input);
             if door_said(input) == Some(OfferOutcome::Busy) {
+                node.requeue(places);
+            }
+        }),
+        breaks(Queue2, "unreachable-sends-mail-to-the-back").instead(|node, input| {
+            let places = node.take_answer(input);
+            if hub_said(input) == Some(CarryOutcome::Unreachable) {
                 node.requeue(places);
             }
         }),

@@ -20,6 +20,14 @@ pub fn all() -> Vec<Mutant> {
                     session.state != SessionState::Idle || !node.is(&session.session_id, SessionState::Busy);
             }
         }),
+        breaks(Turn1, "resuming-a-session-clears-its-draft").before(|node, input| {
+            if let InputKind::Session(session) = input
+                && session.state != SessionState::Ended
+                && node.is(&session.session_id, SessionState::Ended)
+            {
+                session.draft = false;
+            }
+        }),
         breaks(Turn1, "now-overlooks-a-draft")
             .instead(|node, input| node.take_in_believing(input, |session| session.draft = false)),
         breaks(Turn1, "draft-holds-up-all-mail").flaw(Flaw::DraftBlocksAllMail),

@@ -60,6 +60,11 @@ fn waits() -> Vec<Mutant> {
                 node.end_retry_waits(&node.disk.letters[&place].message.to());
             }
         }),
+        breaks(Wake2, "read-ends-the-wait-of-a-user-turn").after(|node, input| {
+            if let InputKind::Read { session_id, .. } = input {
+                node.end_retry_waits(&node.local(session_id));
+            }
+        }),
         breaks(Wake2, "any-sessions-input-ends-all-waits").after(|node, input| {
             if session_in(input).is_some() {
                 let local = node.waiting_where(|letter| letter.message.machine == node.machine);
@@ -110,6 +115,12 @@ fn expiry() -> Vec<Mutant> {
         breaks(Wake3, "resuming-a-session-begins-the-lifetime-again").after(|node, input| {
             if let Some(session) = session_in(input).filter(|session| session.state != SessionState::Ended) {
                 node.edit(node.queued_for(&session.session_id), |letter| letter.first_failure = None);
+            }
+        }),
+        breaks(Wake3, "busy-door-begins-the-lifetime-again").instead(|node, input| {
+            let places = node.take_answer(input);
+            if door_said(input) == Some(OfferOutcome::Busy) {
+                node.edit(places, |letter| letter.first_failure = None);
             }
         }),
         breaks(Wake3, "expires-in-place-of-the-last-attempt").before(|node, _| {
