@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::{
     Engine,
-    disk::{Attempt, Place, Undecided},
+    disk::{Attempt, Letter, Place, Undecided},
     request::{Asked, Obstacle, Request, is_queued, malformed_receipt},
 };
 use crate::flaw::Flaw;
@@ -85,8 +85,13 @@ impl Engine {
 
     pub fn is_full(&self, to: &Address) -> bool {
         let waiting = self.disk.waiting().filter(|(_, letter)| letter.is_for(to));
-        let counted =
-            waiting.filter(|(_, letter)| !(letter.in_attempt && self.flawed(Flaw::OpenMailTakesNoRoom)));
+        let overlooked = |letter: &Letter| {
+            self.flawed(Flaw::OpenMailTakesNoRoom) && letter.in_attempt
+                || self.flawed(Flaw::BlockedUserTurnsTakeNoRoom)
+                    && to.machine == self.machine
+                    && self.draft_blocks(&to.session_id, letter.message.kind)
+        };
+        let counted = waiting.filter(|(_, letter)| !overlooked(letter));
         counted.count() as u64 >= self.params.queue_capacity && !self.flawed(Flaw::IgnoresCapacity)
     }
 

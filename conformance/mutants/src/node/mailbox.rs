@@ -45,7 +45,14 @@ impl Engine {
 
     /// READ-1 and READ-2.
     pub(super) fn read(&mut self, call: Call, session_id: &SessionId) {
-        let unread = self.disk.letters.iter().filter(|(_, letter)| self.is_readable(letter, session_id));
+        let stops_at = |letter: &Letter| {
+            self.flawed(Flaw::ReadStopsAtUserTurn)
+                && letter.waits()
+                && letter.message.kind == Kind::UserTurn
+                && letter.is_for(&self.local(session_id))
+        };
+        let scanned = self.disk.letters.iter().take_while(|(_, letter)| !stops_at(letter));
+        let unread = scanned.filter(|(_, letter)| self.is_readable(letter, session_id));
         let (places, mut messages): (Vec<Place>, Vec<_>) =
             unread.map(|(place, letter)| (place, letter.message.clone())).unzip();
         if self.flawed(Flaw::ReadsNewestFirst) {

@@ -19,7 +19,8 @@ impl Engine {
         (!self.is(id, SessionState::Busy) || ignores_turns)
             && (!self.has_open_offer(id) || !self.keeps_lanes() || self.flawed(Flaw::OverlapsOffers))
             && !parked
-            && !self.draft_blocks(id, letter.message.kind)
+            && (!self.draft_blocks(id, letter.message.kind)
+                || letter.retry_at.is_some() && self.flawed(Flaw::RetriesIgnoreDraft))
             && !letter.held
     }
 
