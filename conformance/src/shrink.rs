@@ -11,6 +11,7 @@ use std::{
 };
 
 use inbox_protocol::{Millis, Rule};
+use inbox_reference::InMemory;
 use inbox_simulator::scenario::{Advance, Expr, Step};
 
 use crate::{Harness, Scenario, pool};
@@ -53,7 +54,7 @@ pub struct Shrunk {
 impl Harness {
     /// Cuts `scenario` down for as long as it breaks `rule`. `progress` is called after each try.
     ///
-    /// A missed expectation does not count: without the steps that lead to it, a lawful node misses it too.
+    /// A missed expectation does not count, and no cut is kept that leaves one which the reference misses.
     pub fn shrink(
         &self,
         scenario: &Scenario,
@@ -194,8 +195,9 @@ impl<P: FnMut(&Shrunk)> Shrinker<'_, P> {
         if self.best.runs >= self.budget.runs || self.began.elapsed() >= self.budget.time {
             return Err(OutOfBudget);
         }
+        let is_allowed = self.best.runs == 0 || can_be_passed(&candidate);
         self.best.runs += 1;
-        let breach = self.find_breach(&candidate);
+        let breach = is_allowed.then(|| self.find_breach(&candidate)).flatten();
         if let Some((events, at)) = breach {
             self.best.scenario = candidate;
             self.max_events = 2 * events + SPARE_EVENTS;
@@ -220,6 +222,12 @@ impl<P: FnMut(&Shrunk)> Shrinker<'_, P> {
     fn steps(&self) -> usize {
         self.best.scenario.steps.len()
     }
+}
+
+/// Without the steps that lead to it, an expectation would still fail the node once that is mended.
+fn can_be_passed(scenario: &Scenario) -> bool {
+    !scenario.steps.iter().any(|step| matches!(step, Step::Await(_) | Step::Expect(_)))
+        || Harness::new(InMemory).is_ok_and(|reference| reference.run(scenario).violations.is_empty())
 }
 
 fn stop_if(done: bool) -> ControlFlow<()> {

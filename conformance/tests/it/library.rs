@@ -156,14 +156,19 @@ fn a_shrunk_run_ends_soon_after_its_breach() {
 
 #[test]
 fn a_shrunk_scenario_does_not_fail_a_lawful_node() {
+    let (harness, lawful) = (Harness::new(SPOILS_RETRIES).unwrap(), Harness::new(InMemory).unwrap());
     let retried = "{id: x, needs: [wake], machines: {a: {s1: idle}}, steps: [\
         {door: {session: s1, answer: failed}}, {send: {as: m, to: s1}}, \
         {await: {offer: m, outcome: failed, nth: 2, within: 1h, rule: MSG-3}}]}";
-    let harness = Harness::new(SPOILS_RETRIES).unwrap();
-    let shrunk = harness.shrink(&read(retried), Rule::Msg3, Budget::default(), |_| {});
-    assert!(shrunk.complete && harness.run(&shrunk.scenario).proves(Rule::Msg3));
-    let lawful = Harness::new(InMemory).unwrap().run(&shrunk.scenario);
-    assert!(lawful.violations.is_empty(), "{}", to_yaml(&shrunk.scenario));
+    // Without `b`, the carry is refused and retried: the breach stays, and the `await` is never met.
+    let probed = "{id: x, needs: [carrier], machines: {a: {}, b: {}}, steps: [\
+        {power_off: b}, {send: {as: m, to: b/s1}}, \
+        {await: {carry: m, outcome: offline, nth: 2, within: 1h}}]}";
+    for written in [retried, probed] {
+        let shrunk = harness.shrink(&read(written), Rule::Msg3, Budget::default(), |_| {});
+        assert!(shrunk.complete && harness.run(&shrunk.scenario).proves(Rule::Msg3));
+        assert_eq!(lawful.run(&shrunk.scenario).status, RunStatus::Passed, "{}", to_yaml(&shrunk.scenario));
+    }
 }
 
 fn read(text: &str) -> Scenario {
