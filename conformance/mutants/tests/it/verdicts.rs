@@ -44,6 +44,14 @@ fn broken_shoulds_are_warnings_unless_strict() {
 }
 
 #[test]
+fn lawful_nodes_pass_in_corners_that_few_seeds_reach() {
+    let suite = Suite::load(&[concat!(env!("CARGO_MANIFEST_DIR"), "/tests/corners")]).unwrap();
+    for name in ["inverted", "warns-all"] {
+        Harness::new(Lawful::named(name).unwrap().factory()).unwrap().run_suite(&suite).assert_conforms();
+    }
+}
+
+#[test]
 fn nulls_and_unknown_fields_on_the_wire_are_no_fault() {
     specimen(&["eccentric", "--noisy"]).strict(true).run_seeds(0..20).assert_conforms();
 }

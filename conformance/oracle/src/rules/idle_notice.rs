@@ -121,7 +121,7 @@ impl Machine {
         let open = matches!(self.subscriptions.standings.get(&known), Some(Standing::Open(_)));
         match carried.notify.as_ref() {
             given if given == taken => Ok(()),
-            None if !open || self.is_noticed_in_this_reply(&carried.message_id) => Ok(()),
+            None if !open || self.may_settle_in_this_reply(known) => Ok(()),
             given => breach(
                 if self.ledger[known].origin == Origin::Notice { Rule::Idle4 } else { Rule::Idle1 },
                 format!("`notify` is {}", shown(taken)),
@@ -130,9 +130,13 @@ impl Machine {
         }
     }
 
-    fn is_noticed_in_this_reply(&self, id: &MessageId) -> bool {
+    fn may_settle_in_this_reply(&self, message: MessageRef) -> bool {
         let EventKind::Exchange { reply, .. } = &self.current.event.kind else { return false };
-        reply.outputs.iter().any(|it| matches!(it, Output::Noticed { in_reply_to, .. } if in_reply_to == id))
+        reply.outputs.iter().any(|output| {
+            let Output::Noticed { in_reply_to, notice, .. } = output else { return false };
+            let named = self.ledger.find(in_reply_to);
+            named.is_some_and(|named| named == message || self.could_share(message, named, *notice))
+        })
     }
 
     pub(crate) fn noticed(&mut self, id: &MessageId, in_reply_to: &MessageId, notice: Notice) {
@@ -159,7 +163,7 @@ impl Machine {
             self.judge(about, self.check_own_turn(about));
         }
         self.settle(about, Standing::Settled);
-        self.share(about, &subscriber, notice);
+        self.share(about, notice);
         self.touch(about);
         self.file_notice(id, about, subscriber, notice);
     }
@@ -256,13 +260,17 @@ impl Machine {
         }
     }
 
+    /// Whether a notice that names `named` could settle the subscription of `other` too.
+    fn could_share(&self, other: MessageRef, named: MessageRef, notice: Notice) -> bool {
+        let parties =
+            |message: MessageRef| (self.ledger[message].mailbox, &self.ledger[message].message.notify);
+        parties(other) == parties(named) && self.is_true(other, notice)
+    }
+
     /// The subscriptions that could share this notice are not due again.
-    fn share(&mut self, named: MessageRef, subscriber: &Address, notice: Notice) {
+    fn share(&mut self, named: MessageRef, notice: Notice) {
         let open = self.subscriptions.open.get(&self.ledger[named].mailbox).into_iter().flatten().copied();
-        let sharing: Vec<MessageRef> = open
-            .filter(|&other| self.ledger[other].message.notify.as_ref() == Some(subscriber))
-            .filter(|&other| self.is_true(other, notice))
-            .collect();
+        let sharing: Vec<MessageRef> = open.filter(|&other| self.could_share(other, named, notice)).collect();
         for other in sharing {
             self.settle(other, Standing::Optional);
         }

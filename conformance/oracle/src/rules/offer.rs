@@ -71,7 +71,7 @@ impl Machine {
         self.ledger[message].last_attempt = Some(began);
         let lane = self.ledger.lane_of(message);
         lane.youngest_attempted = lane.youngest_attempted.max(Some(message));
-        lane.may_be_held = false;
+        lane.may_be_held &= Some(message) < lane.first_held;
     }
 
     /// Without `queue`, nothing was due while the attempt was open.

@@ -97,14 +97,16 @@ impl Machine {
         if session.state != SessionState::Idle || !self.has(Profile::Queue) {
             return;
         }
-        let mailbox = &mut self.ledger[mailbox];
         let held = match session.turn_end {
-            Some(TurnEnd::Aborted | TurnEnd::Error) if mailbox.waiting() > 0 => true,
-            Some(TurnEnd::Completed) | None if mailbox.is_busy() => false,
+            Some(TurnEnd::Aborted | TurnEnd::Error) if self.ledger[mailbox].waiting() > 0 => true,
+            Some(TurnEnd::Completed) | None if self.ledger[mailbox].is_busy() => false,
             _ => return,
         };
         for key in [LaneKey::UserTurns, LaneKey::LocalMail] {
-            mailbox.lanes.entry(key).or_default().may_be_held = held;
+            let mut waiting = self.ledger[mailbox].lanes.get(&key).into_iter().flat_map(|lane| &lane.waiting);
+            let first_held = waiting.find(|&&message| self.ledger[message].open_attempts == 0).copied();
+            let lane = self.ledger[mailbox].lanes.entry(key).or_default();
+            (lane.may_be_held, lane.first_held) = (held, first_held);
         }
         if held {
             self.exercise(Rule::Queue3);

@@ -24,6 +24,8 @@ pub(crate) struct Lane {
     pub youngest_attempted: Option<MessageRef>,
     /// An aborted turn left mail here, so until a turn completes only QUEUE-3 asks for it.
     pub may_be_held: bool,
+    /// The oldest mail that no attempt held at that turn's end. A retry of what is ahead of it shows no release.
+    pub first_held: Option<MessageRef>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
