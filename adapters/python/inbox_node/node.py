@@ -49,7 +49,12 @@ class Node:
         match event["type"]:
             case "init":
                 machine.say(
-                    "ready", protocol=1, name="python", version="1", profiles=PROFILES, reusable=True
+                    "ready",
+                    protocol=1,
+                    name="python",
+                    version="1",
+                    profiles=PROFILES,
+                    reusable=True,
                 )
             case "session":
                 at = Address(machine.name, event["session_id"])
