@@ -23,6 +23,13 @@ fn wire() -> Vec<Mutant> {
         breaks(Wire1, "does-not-answer-an-empty-read").in_reply(|_, _, reply| {
             reply.outputs.retain(|out| !matches!(out, Output::Mail { messages, .. } if messages.is_empty()));
         }),
+        breaks(Wire1, "announces-a-notice-with-an-empty-id").in_reply(|_, _, reply| {
+            for output in &mut reply.outputs {
+                if let Output::Noticed { message_id, .. } = output {
+                    *message_id = "".into();
+                }
+            }
+        }),
         breaks(Wire1, "reuses-call-numbers").before(|node, _| {
             if node.disk.open.is_empty() {
                 node.calls_made = 0;

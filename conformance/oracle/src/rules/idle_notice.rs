@@ -177,6 +177,10 @@ impl Machine {
     }
 
     fn file_notice(&mut self, id: &MessageId, about: MessageRef, to: Address, notice: Notice) {
+        if id.is_empty() {
+            self.judge(about, breach(Rule::Wire1, "a `message_id` for its notice", "an empty one"));
+            return self.lose_track_of(id);
+        }
         if let Some(holder) = self.ledger.find(id) {
             let seen = format!("the notice has the id {id}, like an earlier message");
             return self.judge(holder, breach(Rule::Idle4, "an id of its own for each message", seen));
