@@ -8,6 +8,8 @@ use std::{
         net::UnixStream,
     },
     path::{Path, PathBuf},
+    thread,
+    time::Duration,
 };
 
 use etcetera::{BaseStrategy, base_strategy::Xdg};
@@ -41,6 +43,9 @@ fn make_private_folder(path: &Path) -> io::Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(path)
 }
 
+const LOCK_TRIES: u32 = 50;
+const LOCK_PAUSE: Duration = Duration::from_millis(20);
+
 /// Takes the data folder for this process, until the file that it gives is closed. The store's own
 /// lock would not do: it is let go while the store is reopened.
 pub(crate) fn claim_folder(folder: &Path) -> io::Result<File> {
@@ -50,11 +55,15 @@ pub(crate) fn claim_folder(folder: &Path) -> io::Result<File> {
         fs::set_permissions(folder, Permissions::from_mode(0o700))?;
     }
     let lock = OpenOptions::new().create(true).append(true).mode(0o600).open(folder.join("inboxd.lock"))?;
-    match lock.try_lock() {
-        Ok(()) => Ok(lock),
-        Err(TryLockError::WouldBlock) => Err(io::Error::other("another inboxd is already using it")),
-        Err(TryLockError::Error(cause)) => Err(cause),
+    // A door that a killed daemon was just starting shares its lock until the door's program is loaded.
+    for _ in 0..LOCK_TRIES {
+        match lock.try_lock() {
+            Ok(()) => return Ok(lock),
+            Err(TryLockError::WouldBlock) => thread::sleep(LOCK_PAUSE),
+            Err(TryLockError::Error(cause)) => return Err(cause),
+        }
     }
+    Err(io::Error::other("another inboxd is already using it"))
 }
 
 /// Removes the socket's file when it is dropped.
@@ -95,4 +104,21 @@ pub(crate) fn listen(path: &Path, access: SocketAccess) -> io::Result<(UnixListe
     // Nobody can connect before it listens, so there is no moment at which it is open to all.
     fs::set_permissions(path, Permissions::from_mode(mode))?;
     Ok((socket.listen(LISTEN_BACKLOG)?, file))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_lock_that_is_let_go_soon_is_waited_for_and_one_that_is_kept_is_refused() {
+        let folder = tempfile::tempdir().unwrap();
+        let lingering = claim_folder(folder.path()).unwrap();
+        thread::spawn(move || {
+            thread::sleep(2 * LOCK_PAUSE);
+            drop(lingering);
+        });
+        let _kept = claim_folder(folder.path()).unwrap();
+        assert!(claim_folder(folder.path()).unwrap_err().to_string().contains("already using"));
+    }
 }
