@@ -27,6 +27,13 @@ fn once() -> Vec<Mutant> {
                 disk.unerased.extend(due.cloned());
             }
         }),
+        breaks(Idle1, "carries-mail-without-its-subscription").in_reply(|_, _, reply| {
+            for output in &mut reply.outputs {
+                if let Output::Carry { message, .. } = output {
+                    message.notify = None;
+                }
+            }
+        }),
         breaks(Idle1, "sender-keeps-the-subscription-after-the-carry").flaw(Flaw::SenderKeepsSubscription),
         breaks(Idle1, "subscribers-share-a-notice")
             .or(Idle2)
