@@ -20,6 +20,8 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
+          # The released API is read from an earlier commit.
+          fetch-depth: 0
       - uses: ./.github/toolchain
       - uses: ./.github/sandbox
       - uses: mamba-org/setup-micromamba@v2

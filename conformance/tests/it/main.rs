@@ -8,6 +8,7 @@ mod files;
 mod library;
 mod new;
 mod profile_limits;
+mod release;
 mod reports;
 mod round_trip;
 mod seeds;

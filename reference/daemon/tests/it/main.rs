@@ -11,5 +11,6 @@ mod crashes;
 mod disk;
 mod nats;
 mod recording;
+mod release;
 mod rig;
 mod simulated;
