@@ -5,6 +5,7 @@
 //! receipt is right are written separately by each node and by the oracle, because a shared mistake
 //! would be invisible.
 
+mod display;
 mod id;
 mod input;
 mod message;
@@ -20,6 +21,7 @@ mod trace;
 mod words;
 mod world;
 
+pub use display::{escape, shorten};
 pub use id::{Call, Caller, MachineId, MessageId, SessionId, Text};
 pub use input::{
     CarryOutcome, Init, Input, InputKind, OfferOutcome, RefusedBy, Session, SessionState, TurnEnd,

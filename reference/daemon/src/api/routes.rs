@@ -6,9 +6,8 @@ use hyper::{
     body::{Bytes, Incoming},
     header::{ALLOW, CONTENT_TYPE, HeaderValue},
 };
-use inbox_protocol::{Caller, Reason, SessionId};
+use inbox_protocol::{Caller, Reason, SessionId, shorten};
 use inbox_reference::rejection;
-use inbox_view::shorten;
 use percent_encoding::percent_decode_str;
 use serde::Serialize;
 use serde_json::{Value, json};

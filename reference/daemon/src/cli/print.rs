@@ -2,8 +2,7 @@
 
 use std::time::{Duration, UNIX_EPOCH};
 
-use inbox_protocol::{Address, Expiry, IdempotencyStatus, Message, Receipt, Session, Timestamp};
-use inbox_view::escape;
+use inbox_protocol::{Address, Expiry, IdempotencyStatus, Message, Receipt, Session, Timestamp, escape};
 
 use crate::api::{ExpiryList, Mail, MessageList, MessageStatus, SessionList};
 

@@ -3,8 +3,7 @@
 use std::mem;
 
 use agent_client_protocol::v1::schema::{ContentBlock, SessionUpdate};
-use inbox_protocol::SessionId;
-use inbox_view::escape;
+use inbox_protocol::{SessionId, escape};
 use tokio::io::{AsyncWriteExt, Stdout, stdout};
 
 /// A line that grows past this is printed as far as it goes.
