@@ -18,7 +18,7 @@ use crate::{
     Daemon, DeclaredSession, DoorKind, Recorder, Settings,
     api::{Api, named_caller, qualified, user_name},
     config::{Config, is_machine_name},
-    daemon::{Witnessed, stored_machine, stored_owner},
+    daemon::{WithCommitMarker, stored_machine, stored_owner},
     door::Doors,
     hub::Nats,
     places,
@@ -67,7 +67,7 @@ pub async fn serve(
         config.sessions.entry(id.clone()).or_default();
     }
     let _claim = places::claim_folder(data).map_err(using("data folder", data))?;
-    let mut store = Witnessed::new(store, data).map_err(using("data folder", data))?;
+    let mut store = WithCommitMarker::new(store, data).map_err(using("data folder", data))?;
     let records = store.load().map_err(using("data folder", data))?;
     let machine = machine_name(&config, &records).map_err(using("data folder", data))?;
     let sessions = declared_sessions(&config, &machine, &records).map_err(using("data folder", data))?;

@@ -1,12 +1,12 @@
 //! The loop: take what has come in, give it to the core, commit, and only then let anything out.
 
-mod desk;
+mod commit_marker;
 mod handle;
 mod notes;
 mod queries;
 mod sessions;
+mod state;
 mod trace;
-mod witness;
 
 use std::{collections::BTreeMap, mem, pin::pin, sync::Arc, time::Duration};
 
@@ -21,20 +21,20 @@ use tokio::{
 };
 use tracing::{error, info, warn};
 
+pub(crate) use self::{commit_marker::WithCommitMarker, notes::stored_machine, sessions::stored_owner};
 use self::{
-    desk::{Desk, Group},
     handle::Job,
     notes::Note,
+    state::{Batch, State},
 };
 pub use self::{
     handle::{Handle, Refusal},
     trace::Recorder,
 };
-pub(crate) use self::{notes::stored_machine, sessions::stored_owner, witness::Witnessed};
 use crate::{CarryAnswer, Door, Hub};
 
 /// The most requests that share a commit.
-const GROUP_LIMIT: usize = 256;
+const BATCH_LIMIT: usize = 256;
 /// How long a shutdown waits for open offers. One that is cut off leaves its mail `unconfirmed`.
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(5);
 
@@ -73,7 +73,7 @@ pub enum DoorKind {
 
 /// The reference core between a store, doors and a hub. It makes no delivery decision of its own.
 pub struct Daemon<S, D, H> {
-    desk: Desk,
+    state: State,
     store: S,
     door: Arc<D>,
     hub: Arc<H>,
@@ -84,8 +84,8 @@ pub struct Daemon<S, D, H> {
     carries: JoinSet<(Call, CarryAnswer)>,
     /// The number of the last commit that was tried. Each commit stores its own.
     commits: u64,
-    /// The group whose commit failed, until the store is reopened and shows whether it is there.
-    in_doubt: Option<Group>,
+    /// The batch whose commit failed, until the store is reopened and shows whether it is there.
+    in_doubt: Option<Batch>,
 }
 
 /// What ended the loop's wait.
@@ -106,17 +106,17 @@ impl<S: Store, D: Door, H: Hub> Daemon<S, D, H> {
         hub: Arc<H>,
     ) -> Result<(Self, Handle), StoreError> {
         let Settings { machine, params, sessions, clock, recorder } = settings;
-        let (handle, jobs) = Handle::new(GROUP_LIMIT);
+        let (handle, jobs) = Handle::new(BATCH_LIMIT);
         let commits = Note::Commit.find(&records)?.unwrap_or(0);
-        let mut desk = Desk::new(machine, params, clock(), recorder.is_some());
-        desk.take_sessions(&records, sessions)?;
-        desk.start(records);
+        let mut state = State::new(machine, params, clock(), recorder.is_some());
+        state.take_sessions(&records, sessions)?;
+        state.start(records);
         // Makes the start a commit, which ties a new trace to the store.
-        desk.group.writes.push(Note::Trace.delete());
+        state.batch.writes.push(Note::Trace.delete());
         let (offers, carries) = (JoinSet::new(), JoinSet::new());
         let in_doubt = None;
         Ok((
-            Self { desk, store, door, hub, clock, recorder, jobs, offers, carries, commits, in_doubt },
+            Self { state, store, door, hub, clock, recorder, jobs, offers, carries, commits, in_doubt },
             handle,
         ))
     }
@@ -133,7 +133,7 @@ impl<S: Store, D: Door, H: Hub> Daemon<S, D, H> {
                 () = &mut stop, if give_up_at.is_none() => {
                     info!(open_offers = self.offers.len(), "stopping");
                     give_up_at = Some(Instant::now() + SHUTDOWN_GRACE);
-                    self.desk.closing = true;
+                    self.state.closing = true;
                     Arrival::Time
                 }
                 Some(Ok((session_id, outcome))) = self.offers.join_next() => Arrival::Offer(session_id, outcome),
@@ -143,44 +143,44 @@ impl<S: Store, D: Door, H: Hub> Daemon<S, D, H> {
             };
             self.read_clock();
             self.recover();
-            self.desk.tick_if_due();
+            self.state.tick_if_due();
             self.take(arrival);
             self.take_what_else_has_come();
             self.commit();
         }
-        if self.desk.is_running() {
-            self.record_kill(self.desk.now);
+        if self.state.is_running() {
+            self.record_kill(self.state.now);
         }
     }
 
     /// The time to the core's next tick. It is at most half the slack, since a sleep does not notice a
     /// step of the wall clock or a closed lid.
     fn pause(&self) -> Duration {
-        let heartbeat = Millis(self.desk.params.slack_ms.0 / 2);
-        let until_tick = self.desk.next_tick.map(|tick| tick.since((self.clock)()));
+        let heartbeat = Millis(self.state.params.slack_ms.0 / 2);
+        let until_tick = self.state.next_tick.map(|tick| tick.since((self.clock)()));
         Duration::from_millis(until_tick.map_or(heartbeat, |until| until.min(heartbeat)).0)
     }
 
     /// Two readings within the slack make no deadline between them late. Any other pair is a step.
     fn read_clock(&mut self) {
         let to_ms = (self.clock)();
-        let from_ms = mem::replace(&mut self.desk.now, to_ms);
-        if to_ms < from_ms || to_ms.since(from_ms) > self.desk.params.slack_ms {
+        let from_ms = mem::replace(&mut self.state.now, to_ms);
+        if to_ms < from_ms || to_ms.since(from_ms) > self.state.params.slack_ms {
             info!(by_ms = to_ms.0.saturating_sub(from_ms.0), "the clock stepped, or the daemon was stalled");
-            // While the store is down, the trace waits for word of the group in doubt.
-            if self.desk.is_running() {
-                let machine = self.desk.machine.clone();
+            // While the store is down, the trace waits for word of the batch in doubt.
+            if self.state.is_running() {
+                let machine = self.state.machine.clone();
                 self.record(EventKind::ClockStep { machine, from_ms, to_ms }, to_ms);
-                self.desk.tell(InputKind::Tick);
+                self.state.tell(InputKind::Tick);
             }
         }
     }
 
     fn take(&mut self, arrival: Arrival) {
         match arrival {
-            Arrival::Job(job) => job(&mut self.desk),
-            Arrival::Offer(session_id, outcome) => self.desk.offer_answered(&session_id, outcome),
-            Arrival::Carry(call, answer) => self.desk.tell(answer.into_input(call)),
+            Arrival::Job(job) => job(&mut self.state),
+            Arrival::Offer(session_id, outcome) => self.state.offer_answered(&session_id, outcome),
+            Arrival::Carry(call, answer) => self.state.tell(answer.into_input(call)),
             Arrival::Time => {}
         }
     }
@@ -192,89 +192,89 @@ impl<S: Store, D: Door, H: Hub> Daemon<S, D, H> {
         while let Some(Ok((call, answer))) = self.carries.try_join_next() {
             self.take(Arrival::Carry(call, answer));
         }
-        for _ in 1..GROUP_LIMIT {
+        for _ in 1..BATCH_LIMIT {
             let Ok(job) = self.jobs.try_recv() else { break };
             self.take(Arrival::Job(job));
         }
     }
 
-    /// Commits the group. If that fails, the store is reopened at once, to learn what to answer.
+    /// Commits the batch. If that fails, the store is reopened at once, to learn what to answer.
     fn commit(&mut self) {
         if !self.try_commit() {
             self.recover();
-            if let Some(group) = &mut self.in_doubt {
-                self.desk.refuse(group);
+            if let Some(batch) = &mut self.in_doubt {
+                self.state.refuse(batch);
             }
         }
     }
 
     fn try_commit(&mut self) -> bool {
-        let mut group = self.desk.take_group();
-        let lines = self.recorder.as_mut().map(|recorder| recorder.encode(&mut group.events, group.now));
-        group.trace = lines.unwrap_or_default();
-        if !group.writes.is_empty() {
+        let mut batch = self.state.take_batch();
+        let lines = self.recorder.as_mut().map(|recorder| recorder.encode(&mut batch.events, batch.now));
+        batch.trace = lines.unwrap_or_default();
+        if !batch.writes.is_empty() {
             self.commits += 1;
-            group.writes.push(Note::Commit.put(&self.commits));
-            group.writes.extend(self.recorder.as_ref().map(|recorder| recorder.note(&group.trace)));
-            if let Err(cause) = self.store.commit(&group.writes) {
+            batch.writes.push(Note::Commit.put(&self.commits));
+            batch.writes.extend(self.recorder.as_ref().map(|recorder| recorder.note(&batch.trace)));
+            if let Err(cause) = self.store.commit(&batch.writes) {
                 error!(%cause, "a commit failed");
-                self.desk.stop(cause.to_string());
+                self.state.stop(cause.to_string());
                 self.carries = JoinSet::new();
-                self.in_doubt = Some(group);
+                self.in_doubt = Some(batch);
                 return false;
             }
         }
-        self.publish(&mut group);
-        for (call, session_id, messages) in group.offers {
-            self.desk.offer_opened(&session_id, call);
+        self.publish(&mut batch);
+        for (call, session_id, messages) in batch.offers {
+            self.state.offer_opened(&session_id, call);
             let door = self.door.clone();
             self.offers.spawn(async move { (session_id.clone(), door.offer(session_id, messages).await) });
         }
-        for (call, message) in group.carries {
+        for (call, message) in batch.carries {
             let hub = self.hub.clone();
             self.carries.spawn(async move { (call, hub.carry(message).await) });
         }
         true
     }
 
-    /// Lets out what a stored group says, but for its attempts.
-    fn publish(&mut self, group: &mut Group) {
+    /// Lets out what a stored batch says, but for its attempts.
+    fn publish(&mut self, batch: &mut Batch) {
         if let Some(recorder) = &mut self.recorder {
-            recorder.append(&group.trace);
+            recorder.append(&batch.trace);
         }
-        for (message_id, expiry) in group.expiries.drain(..) {
+        for (message_id, expiry) in batch.expiries.drain(..) {
             warn!(?message_id, reason = %expiry.reason, attempts = expiry.attempts, "expired");
         }
-        self.desk.answer(group);
+        self.state.answer(batch);
     }
 
     /// After a failed commit the core was ahead of the store, so it is rebuilt from the store, as after a kill.
     fn recover(&mut self) {
-        if self.desk.is_running() {
+        if self.state.is_running() {
             return;
         }
         let Ok(records) = self.store.load() else { return };
-        if let Some(mut group) = self.in_doubt.take() {
+        if let Some(mut batch) = self.in_doubt.take() {
             let stored = Note::Commit.find(&records).is_ok_and(|last| last == Some(self.commits));
             if stored {
-                self.publish(&mut group);
-                self.desk.drop_open_requests();
+                self.publish(&mut batch);
+                self.state.drop_open_requests();
             } else {
-                self.desk.refuse(&mut group);
+                self.state.refuse(&mut batch);
             }
             // A start that was not stored never happened.
-            if stored || !group.starts {
-                self.record_kill(group.now);
+            if stored || !batch.starts {
+                self.record_kill(batch.now);
             }
         }
-        self.desk.start(records);
+        self.state.start(records);
         if self.try_commit() {
             info!("the store was reopened");
         }
     }
 
     fn record_kill(&mut self, now_ms: Timestamp) {
-        self.record(EventKind::Kill { machine: self.desk.machine.clone(), now_ms }, now_ms);
+        self.record(EventKind::Kill { machine: self.state.machine.clone(), now_ms }, now_ms);
     }
 
     fn record(&mut self, event: EventKind, now: Timestamp) {

@@ -3,10 +3,10 @@
 use inbox_protocol::{Caller, Message, MessageId, Session, SessionId};
 use inbox_reference::Status;
 
-use super::{Refusal, desk::Desk, sessions::Registration};
+use super::{Refusal, sessions::Registration, state::State};
 use crate::api::{ExpiryRecord, MessageStatus};
 
-impl Desk {
+impl State {
     pub fn sessions_of(&self, caller: &Caller) -> Vec<Session> {
         let sessions = self.sessions.values().map(Registration::session);
         sessions.filter(|session| session.owner == *caller).cloned().collect()

@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     DeclaredSession, DoorKind, Refusal,
-    desk::Desk,
     notes::{Note, session_notes},
+    state::State,
 };
 use crate::api::SessionReport;
 
@@ -80,7 +80,7 @@ pub(crate) fn stored_owner(records: &[Record], id: &SessionId) -> Result<Option<
     Ok(Note::Session(id).find::<Kept>(records)?.map(|kept| kept.session.owner))
 }
 
-impl Desk {
+impl State {
     /// Takes in the stored sessions, with what the configuration says on top.
     pub fn take_sessions(
         &mut self,
@@ -117,7 +117,7 @@ impl Desk {
         let stored: BTreeMap<_, _> = stored.iter().map(|kept| (&kept.session.session_id, kept)).collect();
         for (id, Registration { kept, .. }) in &self.sessions {
             if stored.get(id) != Some(&kept) {
-                self.group.writes.push(Note::Session(id).put(kept));
+                self.batch.writes.push(Note::Session(id).put(kept));
             }
         }
     }
@@ -213,7 +213,7 @@ impl Desk {
         let running = self.is_running();
         if let Some(registration) = self.sessions.get_mut(id) {
             change(registration);
-            self.group.writes.extend(running.then(|| Note::Session(id).put(&registration.kept)));
+            self.batch.writes.extend(running.then(|| Note::Session(id).put(&registration.kept)));
         }
     }
 

@@ -1,6 +1,6 @@
 //! Recording a trace that agrees with the store, wherever a kill falls.
 //!
-//! A group's lines go into its commit as a note, and into the file after that. So the file never has a
+//! A batch's lines go into its commit as a note, and into the file after that. So the file never has a
 //! step that the store lacks, and the next start adds from the note whatever the file lacks.
 
 use std::{

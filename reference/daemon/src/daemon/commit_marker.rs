@@ -17,30 +17,30 @@ use super::notes::Note;
 
 const FILE_NAME: &str = "last-commit";
 
-pub(crate) struct Witnessed<S> {
+pub(crate) struct WithCommitMarker<S> {
     store: S,
-    witness: File,
+    marker: File,
 }
 
-impl<S> Witnessed<S> {
+impl<S> WithCommitMarker<S> {
     pub fn new(store: S, folder: &Path) -> io::Result<Self> {
         let mut options = File::options();
         options.read(true).write(true).create(true).truncate(false).mode(0o600);
-        Ok(Self { store, witness: options.open(folder.join(FILE_NAME))? })
+        Ok(Self { store, marker: options.open(folder.join(FILE_NAME))? })
     }
 
-    fn witnessed(&self) -> u64 {
+    fn marked(&self) -> u64 {
         let mut number = [0; size_of::<u64>()];
-        self.witness.read_exact_at(&mut number, 0).map_or(0, |()| u64::from_le_bytes(number))
+        self.marker.read_exact_at(&mut number, 0).map_or(0, |()| u64::from_le_bytes(number))
     }
 }
 
-impl<S: Store> Store for Witnessed<S> {
+impl<S: Store> Store for WithCommitMarker<S> {
     fn load(&mut self) -> Result<Vec<Record>, StoreError> {
-        let (records, witnessed) = (self.store.load()?, self.witnessed());
+        let (records, marked) = (self.store.load()?, self.marked());
         match Note::Commit.find::<u64>(&records)? {
-            Some(last) if last < witnessed => Err(StoreError::Damaged(format!(
-                "it ends at commit {last}, and commit {witnessed} was made: the rest is damaged, or this is an \
+            Some(last) if last < marked => Err(StoreError::Damaged(format!(
+                "it ends at commit {last}, and commit {marked} was made: the rest is damaged, or this is an \
                  older copy. To go on without what is missing, remove the file `{FILE_NAME}` beside it"
             ))),
             _ => Ok(records),
@@ -50,7 +50,7 @@ impl<S: Store> Store for Witnessed<S> {
     fn commit(&mut self, writes: &[Write]) -> Result<(), StoreError> {
         self.store.commit(writes)?;
         if let Some(number) = Note::Commit.written::<u64>(writes) {
-            _ = self.witness.write_all_at(&number.to_le_bytes(), 0);
+            _ = self.marker.write_all_at(&number.to_le_bytes(), 0);
         }
         Ok(())
     }

@@ -21,7 +21,7 @@ use super::{
 
 /// The work of one commit: what to store, and what to let out once that is done.
 #[derive(Default)]
-pub(super) struct Group {
+pub(super) struct Batch {
     /// The one reading of the clock that all its inputs share.
     pub now: Timestamp,
     /// Whether it begins with `init`.
@@ -36,17 +36,17 @@ pub(super) struct Group {
     pub answers: Vec<Answer>,
     /// The requests that came in with it.
     requests: Vec<Call>,
-    /// These can also be for requests of earlier groups, which hung on an offer.
+    /// These can also be for requests of earlier batches, which hung on an offer.
     receipts: Vec<(Call, Receipt)>,
 }
 
-pub(super) struct Desk {
+pub(super) struct State {
     pub machine: MachineId,
     pub params: Params,
     pub now: Timestamp,
     pub next_tick: Option<Timestamp>,
     pub sessions: BTreeMap<SessionId, Registration>,
-    pub group: Group,
+    pub batch: Batch,
     /// The daemon is shutting down, and opens no more offers.
     pub closing: bool,
     /// `None` from a failed commit until the store is reopened.
@@ -58,7 +58,7 @@ pub(super) struct Desk {
     open_requests: BTreeMap<Call, Responder<Receipt>>,
 }
 
-impl Desk {
+impl State {
     pub fn new(machine: MachineId, params: Params, now: Timestamp, tracing: bool) -> Self {
         Self {
             machine,
@@ -66,7 +66,7 @@ impl Desk {
             now,
             next_tick: None,
             sessions: BTreeMap::new(),
-            group: Group::default(),
+            batch: Batch::default(),
             closing: false,
             core: None,
             failure: String::new(),
@@ -77,14 +77,14 @@ impl Desk {
     }
 
     pub fn start(&mut self, records: Vec<Record>) {
-        self.group.starts = true;
+        self.batch.starts = true;
         self.store_changed_sessions(&records);
         if !Note::Machine.is_in(&records) {
-            self.group.writes.push(Note::Machine.put(&self.machine));
+            self.batch.writes.push(Note::Machine.put(&self.machine));
         }
         // A trace that has missed a run cannot be taken up again.
         if !self.tracing && Note::Trace.is_in(&records) {
-            self.group.writes.push(Note::Trace.delete());
+            self.batch.writes.push(Note::Trace.delete());
         }
         let init = Init {
             protocol: PROTOCOL_VERSION,
@@ -128,7 +128,7 @@ impl Desk {
         }
         let call = self.next_call();
         self.open_requests.insert(call, responder);
-        self.group.requests.push(call);
+        self.batch.requests.push(call);
         self.tell(InputKind::Inject { call, caller, request });
     }
 
@@ -160,22 +160,22 @@ impl Desk {
         self.absorb(input, step)
     }
 
-    /// Adds a step to the group. An offer that can go to no door is answered here and now, so that a
+    /// Adds a step to the batch. An offer that can go to no door is answered here and now, so that a
     /// `read` never finds its mail held back by one.
     fn absorb(&mut self, input: Input, step: Step) -> Option<Output> {
         let mut answer = None;
         let mut steps = VecDeque::from([(input, step)]);
         while let Some((input, Step { reply, writes })) = steps.pop_front() {
-            self.group.writes.extend(writes);
+            self.batch.writes.extend(writes);
             self.next_tick = reply.next_tick_ms;
             if self.tracing {
                 let (machine, reply) = (self.machine.clone(), reply.clone());
-                self.group.events.push(EventKind::Exchange { machine, input, reply, lost: false });
+                self.batch.events.push(EventKind::Exchange { machine, input, reply, lost: false });
             }
             for output in reply.outputs {
                 match output {
                     Output::Offer { call, session_id, messages } => match self.shut_door(&session_id) {
-                        None => self.group.offers.push((call, session_id, messages)),
+                        None => self.batch.offers.push((call, session_id, messages)),
                         Some(outcome) => {
                             let input =
                                 Input { kind: InputKind::OfferResult { call, outcome }, now_ms: self.now };
@@ -183,10 +183,10 @@ impl Desk {
                             steps.push_back((input, step));
                         }
                     },
-                    Output::Carry { call, message } => self.group.carries.push((call, message)),
-                    Output::Receipt { call, receipt } => self.group.receipts.push((call, receipt)),
+                    Output::Carry { call, message } => self.batch.carries.push((call, message)),
+                    Output::Receipt { call, receipt } => self.batch.receipts.push((call, receipt)),
                     Output::Expired { message_id, expiry, .. } => {
-                        self.group.expiries.push((message_id, expiry))
+                        self.batch.expiries.push((message_id, expiry))
                     }
                     Output::Mail { .. } | Output::FileResult { .. } => answer = Some(output),
                     Output::Ready(_) | Output::Noticed { .. } | Output::State { .. } => {}
@@ -205,28 +205,28 @@ impl Desk {
         }
     }
 
-    pub fn take_group(&mut self) -> Group {
-        Group { now: self.now, ..mem::take(&mut self.group) }
+    pub fn take_batch(&mut self) -> Batch {
+        Batch { now: self.now, ..mem::take(&mut self.batch) }
     }
 
-    /// Answers everyone who waits for a group that is stored.
-    pub fn answer(&mut self, group: &mut Group) {
-        for (call, receipt) in group.receipts.drain(..) {
+    /// Answers everyone who waits for a batch that is stored.
+    pub fn answer(&mut self, batch: &mut Batch) {
+        for (call, receipt) in batch.receipts.drain(..) {
             if let Some(responder) = self.open_requests.remove(&call) {
                 _ = responder.send(Ok(receipt));
             }
         }
-        group.answers.drain(..).for_each(|answer| answer(None));
+        batch.answers.drain(..).for_each(|answer| answer(None));
     }
 
-    /// Answers everyone who waits for a group that is not.
-    pub fn refuse(&mut self, group: &mut Group) {
-        for call in group.requests.drain(..) {
+    /// Answers everyone who waits for a batch that is not.
+    pub fn refuse(&mut self, batch: &mut Batch) {
+        for call in batch.requests.drain(..) {
             if let Some(responder) = self.open_requests.remove(&call) {
                 _ = responder.send(Err(self.storage_error()));
             }
         }
-        group.answers.drain(..).for_each(|answer| answer(Some(self.storage_error())));
+        batch.answers.drain(..).for_each(|answer| answer(Some(self.storage_error())));
         self.drop_open_requests();
     }
 
