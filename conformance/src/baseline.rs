@@ -124,10 +124,10 @@ impl Ledger {
     pub(crate) fn close(self, whole_suite: bool) -> (Vec<KnownFailure>, Baseline) {
         let (mut mended, mut rest) = (Vec::new(), Baseline::default());
         for (entry, standing) in self.entries {
-            if standing == Standing::Mended && (whole_suite || !entry.is_for_every_run()) {
-                mended.push(entry);
-            } else {
+            if standing != Standing::Mended || (entry.is_for_every_run() && !whole_suite) {
                 rest.failures.push(entry);
+            } else if entry.rule != Check::Covers {
+                mended.push(entry);
             }
         }
         (mended, rest)

@@ -21,7 +21,7 @@ pub enum Check {
     Rule(Rule),
     /// An `expect` or `await` step of the scenario.
     Expectation,
-    /// The scenario's `covers` list.
+    /// The scenario's `covers` list. It is only ever a warning.
     Covers,
     /// The stored receipt story.
     Snapshot,
@@ -96,7 +96,7 @@ impl JsonSchema for Check {
 pub struct Violation {
     /// The rule's id, or `expectation`, `covers` or `snapshot`.
     pub rule: Check,
-    /// `should` is a warning, unless the run is strict.
+    /// `should` is a warning, unless the run is strict. `covers` is one even then.
     pub level: Level,
     /// The run: a scenario's id, `seed-N`, or the name of a trace.
     pub scenario: String,
@@ -185,6 +185,7 @@ impl Violation {
         let (expected, seen) = (shorten(expected, MAX_QUOTE), shorten(seen, MAX_QUOTE));
         let (level, rule_text) = match rule {
             Check::Rule(rule) => (rule.level(), Some(rule.text())),
+            Check::Covers => (Level::Should, None),
             _ => (Level::Must, None),
         };
         Self {
@@ -224,9 +225,9 @@ impl Violation {
         }
     }
 
-    /// Whether it is more than a warning.
+    /// Whether it is more than a warning. An unearned `covers` is never the node's fault.
     pub(crate) fn is_grave(&self, strict: bool) -> bool {
-        strict || self.level == Level::Must
+        self.rule != Check::Covers && (strict || self.level == Level::Must)
     }
 
     pub(crate) fn weight(&self, strict: bool) -> Weight {

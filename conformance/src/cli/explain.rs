@@ -23,7 +23,9 @@ pub(super) fn run(args: Args) -> Outcome {
         Check::Expectation => {
             no_rule("An `expect` or `await` step was not met. `show ID` prints the scenario.")
         }
-        Check::Covers => no_rule("A rule in the scenario's `covers` list was never put to the test."),
+        Check::Covers => {
+            no_rule("A rule in the scenario's `covers` list was never put to the test. It fails nothing.")
+        }
         Check::Snapshot => no_rule("The receipt story differs from the one in the `--snapshot` folder."),
     };
     let styled = text.split_inclusive('\n').map(|line| match line.starts_with(char::is_alphabetic) {

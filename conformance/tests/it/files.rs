@@ -97,8 +97,16 @@ fn a_scenario_is_held_to_its_own_expectations() {
     let user = User::new();
     user.write("x.yaml", TWO_MESSAGES.replace("[m, n]", "[n, m]"));
     user.run("run x.yaml").exits(1).says("FAIL expectation in two").says("4 was not met: expect:");
+}
+
+#[test]
+fn an_unearned_covers_is_a_warning_and_never_more() {
+    let user = User::new();
     user.write("x.yaml", format!("covers: [OFF-4]\n{TWO_MESSAGES}"));
-    user.run("run x.yaml").exits(1).says("FAIL covers in two").says("OFF-4");
+    user.run("run x.yaml --strict").exits(0).says("WARN covers in two").says("OFF-4");
+    user.write("known.yaml", "{version: 1, failures: [{rule: covers, scenario: two, reason: Later.}]}");
+    user.run("run x.yaml --baseline known.yaml").exits(0);
+    user.run("run two.yaml --baseline known.yaml").exits(0);
 }
 
 #[test]

@@ -12,7 +12,8 @@ fn story(harness: &Harness, scenario: &Scenario) -> String {
     let (run, story) = harness.story(scenario);
     let violations: String = run.violations.iter().map(|violation| format!("{violation}\n")).collect();
     let reason = run.reason.unwrap_or_default();
-    assert_eq!(run.status, RunStatus::Passed, "{}: {reason}\n{violations}\n{story}", scenario.id);
+    let is_clean = run.status == RunStatus::Passed && violations.is_empty();
+    assert!(is_clean, "{}: {:?} {reason}\n{violations}\n{story}", scenario.id, run.status);
     story
 }
 
