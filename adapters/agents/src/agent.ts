@@ -43,17 +43,18 @@ export class Refusal extends Error {}
 
 /** The path of a file among an agent's installed packages. */
 export function installed(agent: string, path: string): string {
-  return join(import.meta.dirname, "../pinned", agent, "node_modules", path);
+  return join("/installed", agent, "node_modules", path);
 }
 
 /** The pinned version of an agent. Throws unless that is what is installed. */
 export function pinnedVersion(agent: string): string {
-  const read = (path: string) => JSON.parse(readFileSync(installed(agent, path), "utf8"));
-  const [name, pinned] = Object.entries<string>(read("../package.json").dependencies)[0] ?? [];
+  const read = (path: string) => JSON.parse(readFileSync(path, "utf8"));
+  const { dependencies } = read(join(import.meta.dirname, "../pinned", agent, "package.json"));
+  const [name, pinned] = Object.entries<string>(dependencies)[0] ?? [];
   const remedy = `run adapters/agents/install ${agent}`;
   let found: string;
   try {
-    found = read(`${name}/package.json`).version;
+    found = read(installed(agent, `${name}/package.json`)).version;
   } catch {
     throw new Error(`${name} is not installed: ${remedy}`);
   }

@@ -45,13 +45,13 @@ function runWithPi(t: TestContext, version?: string) {
   const copy = mkdtempSync(`${tmpdir()}/agents-`);
   t.after(() => rmSync(copy, { recursive: true }));
   for (const path of ["run", "sandbox", "src", "package.json", "pinned/pi/package.json"])
-    cpSync(`${here}/${path}`, `${copy}/${path}`, { recursive: true });
+    cpSync(`${here}/${path}`, `${copy}/adapters/agents/${path}`, { recursive: true });
   if (version) {
-    const folder = `${copy}/pinned/pi/node_modules/@earendil-works/pi-coding-agent`;
+    const folder = `${copy}/target/tools/agents/pi/node_modules/@earendil-works/pi-coding-agent`;
     mkdirSync(folder, { recursive: true });
     writeFileSync(`${folder}/package.json`, JSON.stringify({ version }));
   }
-  return spawnSync(`${copy}/run`, ["pi"], { encoding: "utf8" });
+  return spawnSync(`${copy}/adapters/agents/run`, ["pi"], { encoding: "utf8" });
 }
 
 test("an agent that is missing never says `ready`, and the remedy is named", (t) => {

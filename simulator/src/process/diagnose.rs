@@ -16,7 +16,8 @@ use super::{MAX_LINE_BYTES, Stream, pipes::Fault, registry::Exit};
 const QUOTED_BYTES: usize = 400;
 const LOGS: &str = "Standard output is for replies alone: send logs to standard error";
 
-pub(super) fn not_started(program: &OsStr, cause: &io::Error) -> NodeError {
+/// Says why `program` could not be started, and how to mend it.
+pub fn not_started(program: &OsStr, cause: &io::Error) -> NodeError {
     let program = program.to_string_lossy();
     let hint = match cause.kind() {
         io::ErrorKind::NotFound if program.contains(' ') => {
@@ -154,7 +155,8 @@ fn check<T: DeserializeOwned>(value: &Value) -> Option<WrongField> {
     Some((steps.collect(), error.inner().to_string()))
 }
 
-fn quote(line: &[u8]) -> String {
+/// The start of a line, short enough for an error.
+pub fn quote(line: &[u8]) -> String {
     match line.split_at_checked(QUOTED_BYTES) {
         Some((start, [_, ..])) => format!("{}…", String::from_utf8_lossy(start).trim_end_matches('\u{fffd}')),
         _ => String::from_utf8_lossy(line).trim_end_matches('\r').to_owned(),

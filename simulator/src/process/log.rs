@@ -3,13 +3,15 @@
 /// Enough for the usual stack trace.
 const KEPT_BYTES: usize = 2048;
 
+/// The last few lines that a process has logged.
 #[derive(Default)]
-pub(super) struct LogTail {
+pub struct LogTail {
     kept: Vec<u8>,
     cut: bool,
 }
 
 impl LogTail {
+    /// Takes in more of the log.
     pub fn push(&mut self, bytes: &[u8]) {
         self.kept.extend_from_slice(bytes);
         let excess = self.kept.len().saturating_sub(KEPT_BYTES);

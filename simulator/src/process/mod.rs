@@ -18,11 +18,13 @@ use std::{
     time::Duration,
 };
 
+pub use diagnose::{not_started, quote};
 use inbox_protocol::{
     Input, InputKind, Installation, MachineId, Node, NodeError, NodeFactory, Output, Reply,
 };
+pub use log::LogTail;
 use pipes::{Fault, Pipes};
-pub use registry::{TempFolder, clean_up};
+pub use registry::{Exit, Group, TempFolder, clean_up};
 
 /// How long a node has for one exchange, unless [`Adapter::reply_timeout`] says otherwise (WIRE-1).
 pub const DEFAULT_REPLY_TIMEOUT: Duration = Duration::from_secs(10);

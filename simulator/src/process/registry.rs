@@ -84,16 +84,19 @@ impl Drop for TempFolder {
 
 /// How a process ended.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Exit {
+pub enum Exit {
+    /// It exited with this status.
     Status(i32),
+    /// This signal ended it.
     Signal(i32),
 }
 
 /// A child and all that it starts. The child is reaped only on drop, after the last signal, so the
 /// group's id cannot have passed to a stranger.
-pub(super) struct Group(pub Child);
+pub struct Group(pub(super) Child);
 
 impl Group {
+    /// Starts `command` in a process group of its own, which is killed on drop and by [`clean_up`].
     pub fn spawn(command: &mut Command) -> io::Result<Self> {
         let mut registry = open_registry()?;
         let child = command.process_group(0).spawn()?;

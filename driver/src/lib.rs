@@ -1,0 +1,11 @@
+//! Judges an unmodified runtime from outside.
+//!
+//! A *driver* is a small program that passes calls on to a runtime. The harness is that runtime's model, so it
+//! sees for itself what arrives, and it starts, holds and ends each turn. `docs/driver.md` gives the protocol.
+
+mod error;
+mod link;
+pub mod wire;
+
+pub use error::{CallError, DriverError};
+pub use link::{Batch, DriverCommand, Link};

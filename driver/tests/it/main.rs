@@ -1,0 +1,3 @@
+//! The driver crate, used from outside.
+
+mod link;
