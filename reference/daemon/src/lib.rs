@@ -12,6 +12,7 @@ mod config;
 mod daemon;
 mod door;
 mod hub;
+mod json;
 mod places;
 mod serve;
 
@@ -20,4 +21,5 @@ pub use cli::main;
 pub use daemon::{Daemon, DeclaredSession, DoorKind, Handle, Recorder, Refusal, Settings};
 pub use door::Door;
 pub use hub::{CarryAnswer, Hub};
+pub(crate) use json::json_line;
 pub use serve::{ServeError, ServeOptions, serve};

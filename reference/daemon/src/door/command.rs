@@ -12,6 +12,7 @@ use tokio::{io::AsyncWriteExt, time::timeout};
 use tracing::warn;
 
 use super::program::{Process, Program};
+use crate::json_line;
 
 /// The version of the JSON that the command reads.
 const VERSION: u32 = 1;
@@ -29,8 +30,7 @@ pub(super) async fn offer(program: &Program, messages: &[Message]) -> OfferOutco
             return OfferOutcome::Failed;
         }
     };
-    let input =
-        format!("{}\n", json!({ "version": VERSION, "session_id": session_id, "messages": messages }));
+    let input = json_line(&json!({ "version": VERSION, "session_id": session_id, "messages": messages }));
     let Ok(Ok(status)) = timeout(program.timeout, run(process, input)).await else {
         warn!(?session_id, timeout = ?program.timeout, "the door did not answer, and was killed");
         return OfferOutcome::Unknown;
