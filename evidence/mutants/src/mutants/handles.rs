@@ -4,7 +4,8 @@ use inbox_protocol::{
     Address, CarryOutcome, HeldMessage, IdempotencyStatus, InputKind, Message, OfferOutcome, Output, Reason,
     Receipt, Reply, Session, SessionId, SessionState,
 };
-use serde_json::Value;
+use serde::{Serialize, de::DeserializeOwned};
+use serde_json::{Value, json};
 
 use crate::node::{
     Engine,
@@ -73,6 +74,23 @@ pub fn mail(outputs: &mut [Output]) -> impl Iterator<Item = &mut Vec<Message>> {
     })
 }
 
+/// The messages of each offer and each answer to a `read`.
+pub fn handed_over(reply: &mut Reply) -> impl Iterator<Item = &mut Vec<Message>> {
+    reply.outputs.iter_mut().filter_map(|output| match output {
+        Output::Offer { messages, .. } | Output::Mail { messages, .. } => Some(messages),
+        _ => None,
+    })
+}
+
+/// All that is offered, carried or read.
+pub fn every_message(reply: &mut Reply) -> impl Iterator<Item = &mut Message> {
+    reply.outputs.iter_mut().flat_map(|output| match output {
+        Output::Offer { messages, .. } | Output::Mail { messages, .. } => messages.as_mut_slice(),
+        Output::Carry { message, .. } => std::slice::from_mut(message),
+        _ => &mut [],
+    })
+}
+
 pub fn listing(reply: &mut Reply) -> impl Iterator<Item = &mut Vec<HeldMessage>> {
     reply.outputs.iter_mut().filter_map(|output| match output {
         Output::State { messages, .. } => Some(messages),
@@ -85,6 +103,12 @@ pub fn receipts(outputs: &mut [Output]) -> impl Iterator<Item = &mut Receipt> {
         Output::Receipt { receipt, .. } => Some(receipt),
         _ => None,
     })
+}
+
+pub fn rename(reason: &mut Option<Reason>, from: Reason, to: Reason) {
+    if *reason == Some(from) {
+        *reason = Some(to);
+    }
 }
 
 pub fn is_repeat(receipt: &Receipt) -> bool {
@@ -142,6 +166,30 @@ impl Engine {
         self.sessions.values_mut().for_each(change);
         self.take_in(input);
         self.sessions = known;
+    }
+
+    /// Takes `input` in, and then puts these messages back as they were, outside any attempt.
+    pub fn take_in_keeping(&mut self, input: &InputKind, places: impl IntoIterator<Item = Place>) {
+        let kept = Vec::from_iter(places.into_iter().map(|place| (place, self.disk.letters[&place].clone())));
+        self.take_in(input);
+        for (place, letter) in kept {
+            self.disk.finished.retain(|row| row.message_id != letter.message.message_id);
+            self.disk.letters.entry(place).or_insert(Letter { in_attempt: false, ..letter });
+        }
+    }
+
+    /// Remembers something for a later input, also across a kill.
+    pub fn note(&mut self, name: &str, value: &impl Serialize) {
+        self.disk.notes.insert(name.into(), json!(value));
+    }
+
+    pub fn recall<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
+        T::deserialize(self.disk.notes.get(name)?).ok()
+    }
+
+    /// Whether this is the first time that it is asked about `subject`.
+    pub fn first_time(&mut self, subject: impl ToString) -> bool {
+        self.disk.notes.insert(subject.to_string(), Value::Null).is_none()
     }
 
     /// The waiting message that the current input has filed.

@@ -1,6 +1,8 @@
 //! Faulty nodes, grouped by the rule that each must be named by. A mutant's name says what it does wrong.
 
+mod absent;
 mod auth;
+mod blunt;
 mod carrier;
 mod durable;
 mod every_node;
@@ -21,7 +23,7 @@ use inbox_protocol::{InputKind, Node, NodeFactory, Param, Profile, Reply, Rule};
 use crate::{
     flaw::Flaw,
     habits::{Habits, Timing},
-    node::{Design, Engine, Meddling, OnDisk},
+    node::{Design, Engine, Hooks, OnDisk, disk::Letter},
 };
 
 /// A node with one fault.
@@ -32,6 +34,8 @@ pub struct Mutant {
     pub alternatives: Vec<Rule>,
     /// Whether it breaks its rule and no other.
     pub is_pure: bool,
+    /// The rules that it does not implement at all, and that no report may call passed.
+    pub lacks: Vec<Rule>,
     /// Where its fault comes from.
     pub origin: Origin,
     design: Design,
@@ -46,6 +50,10 @@ pub enum Origin {
     Field,
     /// The contract too, but the generator is never tuned against it.
     HeldOut,
+    /// A clause of a rule, broken at every chance.
+    Blunt,
+    /// Something that it claims, and does not implement at all.
+    Absent,
 }
 
 impl Origin {
@@ -55,6 +63,8 @@ impl Origin {
             Self::Contract => "contract",
             Self::Field => "field",
             Self::HeldOut => "held-out",
+            Self::Blunt => "blunt",
+            Self::Absent => "absent",
         }
     }
 }
@@ -77,10 +87,17 @@ impl Mutant {
             idle_notice::all,
             user_turn::all,
             held_out::all,
+            absent::all,
+            blunt::all,
         ];
         let mut mutants: Vec<_> = groups.iter().flat_map(|group| group()).collect();
         mutants.sort_by_key(|mutant| mutant.rule);
         mutants
+    }
+
+    /// The mutants that [lack](Self::lacks) whole rules.
+    pub fn absent_features() -> Vec<Self> {
+        Self::all().into_iter().filter(|mutant| !mutant.lacks.is_empty()).collect()
     }
 
     /// The mutant with this name.
@@ -112,7 +129,14 @@ impl Mutant {
 /// The `plain` lawful node, still to be given the fault by which it breaks `rule`.
 fn breaks(rule: Rule, name: &str) -> Mutant {
     let design = Design::new(name, Habits::default());
-    Mutant { rule, alternatives: Vec::new(), is_pure: false, origin: Origin::Contract, design }
+    Mutant {
+        rule,
+        alternatives: Vec::new(),
+        is_pure: false,
+        lacks: Vec::new(),
+        origin: Origin::Contract,
+        design,
+    }
 }
 
 /// What a mutant is, apart from its fault.
@@ -155,7 +179,7 @@ impl Mutant {
     }
 }
 
-/// The ways to give a mutant its fault. [`Meddling`] says when each function is called.
+/// The ways to give a mutant its fault. [`Hooks`] says when each function is called.
 impl Mutant {
     fn flaw(mut self, flaw: Flaw) -> Self {
         self.design.flaws.push(flaw);
@@ -164,35 +188,39 @@ impl Mutant {
 
     /// It acts on a value of `param` that is `by` off the one that it declares.
     fn skewing(self, param: Param, by: i64) -> Self {
-        self.meddling(Meddling::Skew(param, by))
+        self.hooked(|hooks| hooks.skew = Some((param, by)))
     }
 
-    fn at_start(self, meddle: fn(&mut Engine)) -> Self {
-        self.meddling(Meddling::AtStart(meddle))
+    fn at_start(self, hook: fn(&mut Engine)) -> Self {
+        self.hooked(|hooks| hooks.at_start = Some(hook))
     }
 
-    fn before(self, meddle: fn(&mut Engine, &mut InputKind)) -> Self {
-        self.meddling(Meddling::Before(meddle))
+    fn before(self, hook: fn(&mut Engine, &mut InputKind)) -> Self {
+        self.hooked(|hooks| hooks.before = Some(hook))
     }
 
-    fn instead(self, meddle: fn(&mut Engine, &InputKind)) -> Self {
-        self.meddling(Meddling::Instead(meddle))
+    fn instead(self, hook: fn(&mut Engine, &InputKind)) -> Self {
+        self.hooked(|hooks| hooks.instead = Some(hook))
     }
 
-    fn after(self, meddle: fn(&mut Engine, &InputKind)) -> Self {
-        self.meddling(Meddling::After(meddle))
+    fn after(self, hook: fn(&mut Engine, &InputKind)) -> Self {
+        self.hooked(|hooks| hooks.after = Some(hook))
     }
 
-    fn in_reply(self, meddle: fn(&mut Engine, &InputKind, &mut Reply)) -> Self {
-        self.meddling(Meddling::InReply(meddle))
+    fn in_reply(self, hook: fn(&mut Engine, &InputKind, &mut Reply)) -> Self {
+        self.hooked(|hooks| hooks.in_reply = Some(hook))
     }
 
-    fn dies_of(self, fatal: fn(&Engine, &InputKind) -> bool) -> Self {
-        self.meddling(Meddling::DiesOf(fatal))
+    fn dies_of(self, hook: fn(&Engine, &InputKind) -> bool) -> Self {
+        self.hooked(|hooks| hooks.dies_of = Some(hook))
     }
 
-    fn meddling(mut self, meddling: Meddling) -> Self {
-        self.design.meddling = Some(meddling);
+    fn never_attempts(self, hook: fn(&Engine, &Letter) -> bool) -> Self {
+        self.hooked(|hooks| hooks.never_attempts = Some(hook))
+    }
+
+    fn hooked(mut self, set: impl FnOnce(&mut Hooks)) -> Self {
+        set(&mut self.design.hooks);
         self
     }
 }

@@ -153,12 +153,6 @@ fn doors() -> Vec<Mutant> {
     ]
 }
 
-fn rename(reason: &mut Option<Reason>, from: Reason, to: Reason) {
-    if *reason == Some(from) {
-        *reason = Some(to);
-    }
-}
-
 fn forget_strict(node: &mut Engine, _: &InputKind) {
     for (_, attempt) in &mut node.disk.open {
         if let Attempt::Undecided(open) = attempt {

@@ -7,6 +7,7 @@ use inbox_protocol::{
     SessionId, Timestamp,
 };
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::request::{Asked, Request};
 
@@ -32,6 +33,8 @@ pub(crate) struct Disk {
     pub subscriptions: Vec<Subscription>,
     /// Settled subscriptions that a mutant has left on the disk.
     pub unerased: Vec<Subscription>,
+    /// Whatever else a mutant remembers.
+    pub notes: BTreeMap<String, Value>,
     pub peers: BTreeMap<MachineId, Peer>,
     pub open: Vec<(Call, Attempt)>,
 }

@@ -17,7 +17,7 @@ mod sessions;
 mod start;
 mod style;
 
-use std::{collections::BTreeMap, mem};
+use std::{borrow::Cow, collections::BTreeMap, mem};
 
 use inbox_protocol::{
     Address, Input, InputKind, MachineId, MessageId, NodeError, Output, Param, Params, Reply, Session,
@@ -25,7 +25,11 @@ use inbox_protocol::{
 };
 
 pub(crate) use self::install::OnDisk;
-use self::{disk::Disk, request::Asked, schedule::Timer};
+use self::{
+    disk::{Disk, Letter},
+    request::Asked,
+    schedule::Timer,
+};
 use crate::{flaw::Flaw, habits::Habits};
 
 /// Everything that tells one such node from another.
@@ -34,39 +38,41 @@ pub(crate) struct Design {
     pub name: String,
     pub habits: Habits,
     pub flaws: Vec<Flaw>,
-    pub meddling: Option<Meddling>,
+    pub hooks: Hooks,
 }
 
 impl Design {
     pub fn new(name: impl Into<String>, habits: Habits) -> Self {
-        Self { name: name.into(), habits, flaws: Vec::new(), meddling: None }
+        Self { name: name.into(), habits, flaws: Vec::new(), hooks: Hooks::default() }
     }
 }
 
-/// A fault that changes the node's state from outside, and so needs no site in its code.
-#[derive(Clone, Copy)]
-pub(crate) enum Meddling {
+/// Where a mutant's fault acts on the node from outside, and so needs no site in its code.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Hooks {
     /// Adds to a parameter, once it is declared.
-    Skew(Param, i64),
+    pub skew: Option<(Param, i64)>,
     /// Before a process recovers from what it finds on its disk.
-    AtStart(fn(&mut Engine)),
+    pub at_start: Option<fn(&mut Engine)>,
     /// Before an input is taken in. It can change the input.
-    Before(fn(&mut Engine, &mut InputKind)),
+    pub before: Option<fn(&mut Engine, &mut InputKind)>,
     /// In place of [`Engine::take_in`], which it can call.
-    Instead(fn(&mut Engine, &InputKind)),
+    pub instead: Option<fn(&mut Engine, &InputKind)>,
     /// After an input is taken in, and before the work that is then due.
-    After(fn(&mut Engine, &InputKind)),
+    pub after: Option<fn(&mut Engine, &InputKind)>,
     /// When the reply is ready.
-    InReply(fn(&mut Engine, &InputKind, &mut Reply)),
+    pub in_reply: Option<fn(&mut Engine, &InputKind, &mut Reply)>,
+    /// Says which heads of lanes are never due.
+    pub never_attempts: Option<fn(&Engine, &Letter) -> bool>,
     /// Says which inputs the process dies of.
-    DiesOf(fn(&Engine, &InputKind) -> bool),
+    pub dies_of: Option<fn(&Engine, &InputKind) -> bool>,
 }
 
 /// One process.
 pub(crate) struct Engine {
     pub habits: Habits,
     flaws: Vec<Flaw>,
-    meddling: Option<Meddling>,
+    hooks: Hooks,
     pub machine: MachineId,
     pub params: Params,
     pub now: Timestamp,
@@ -84,7 +90,7 @@ pub(crate) struct Engine {
 impl Engine {
     fn handle(&mut self, input: &Input) -> Result<Reply, NodeError> {
         self.now = input.now_ms;
-        if matches!(self.meddling, Some(Meddling::DiesOf(fatal)) if fatal(self, &input.kind)) {
+        if self.hooks.dies_of.is_some_and(|fatal| fatal(self, &input.kind)) {
             return Err(NodeError::new("the node died"));
         }
         let outputs = match input.kind {
@@ -92,8 +98,8 @@ impl Engine {
             _ => self.act_on(&input.kind),
         };
         let mut reply = Reply { outputs, next_tick_ms: self.timer.asked };
-        if let Some(Meddling::InReply(meddle)) = self.meddling {
-            meddle(self, &input.kind, &mut reply);
+        if let Some(hook) = self.hooks.in_reply {
+            hook(self, &input.kind, &mut reply);
         }
         Ok(reply)
     }
@@ -101,18 +107,13 @@ impl Engine {
     fn act_on(&mut self, input: &InputKind) -> Vec<Output> {
         self.follow_clock();
         self.forget();
-        match self.meddling {
-            Some(Meddling::Before(meddle)) => {
-                let mut input = input.clone();
-                meddle(self, &mut input);
-                self.take_in(&input);
-            }
-            Some(Meddling::Instead(meddle)) => meddle(self, input),
-            Some(Meddling::After(meddle)) => {
-                self.take_in(input);
-                meddle(self, input);
-            }
-            _ => self.take_in(input),
+        let mut heard = Cow::Borrowed(input);
+        if let Some(hook) = self.hooks.before {
+            hook(self, heard.to_mut());
+        }
+        self.hooks.instead.unwrap_or(Self::take_in)(self, &heard);
+        if let Some(hook) = self.hooks.after {
+            hook(self, &heard);
         }
         self.work(*input == InputKind::Tick);
         self.apply_style();

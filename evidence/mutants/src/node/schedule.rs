@@ -122,7 +122,8 @@ impl Engine {
             }
             let is_head =
                 !self.keeps_lanes() || self.is_passed_over(letter) || lanes.insert(self.lane(letter));
-            if !is_head || letter.in_attempt || !may_attempt {
+            let shunned = || self.hooks.never_attempts.is_some_and(|hook| hook(self, letter));
+            if !is_head || letter.in_attempt || !may_attempt || shunned() {
                 continue;
             }
             if letter.message.machine != self.machine {

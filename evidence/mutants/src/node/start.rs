@@ -5,7 +5,7 @@ use std::mem;
 use inbox_protocol::{Init, MessageState, Output, ParamOverrides, Profile, Ready, Reason, Timestamp};
 
 use super::{
-    Design, Engine, Meddling,
+    Design, Engine,
     disk::{Attempt, Disk},
     schedule::Timer,
 };
@@ -19,7 +19,7 @@ impl Engine {
         let survives = habits.has(Profile::Durable) || habits.has(Profile::Wake) && disk.open.is_empty();
         let mut engine = Self {
             flaws: design.flaws.clone(),
-            meddling: design.meddling,
+            hooks: design.hooks,
             machine: init.machine.clone(),
             params: ready.params_over(init.params),
             now,
@@ -32,12 +32,11 @@ impl Engine {
             timer: Timer::new(now),
             habits,
         };
-        match engine.meddling {
-            Some(Meddling::AtStart(meddle)) => meddle(&mut engine),
-            Some(Meddling::Skew(param, by)) => {
-                engine.params.set(param, engine.params.get(param).saturating_add_signed(by));
-            }
-            _ => {}
+        if let Some(hook) = engine.hooks.at_start {
+            hook(&mut engine);
+        }
+        if let Some((param, by)) = engine.hooks.skew {
+            engine.params.set(param, engine.params.get(param).saturating_add_signed(by));
         }
         engine
     }
