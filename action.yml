@@ -40,7 +40,7 @@ runs:
       shell: bash
       run: '"$GITHUB_ACTION_PATH/.github/action/locate"'
     - id: cache
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@v6
       with:
         path: ${{ steps.locate.outputs.root }}
         key: ${{ steps.locate.outputs.key }}
@@ -52,7 +52,7 @@ runs:
       run: cargo install --locked --path conformance --root "$ROOT" --target-dir "$ROOT-build"
     # Saved before the run, since a job that fails would not save it afterwards.
     - if: steps.cache.outputs.cache-hit != 'true'
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@v6
       with:
         path: ${{ steps.locate.outputs.root }}
         key: ${{ steps.locate.outputs.key }}

@@ -18,6 +18,7 @@ class ActionTest(unittest.TestCase):
     def setUp(self) -> None:
         """Makes the folder."""
         self.job = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        self.action = CHECKOUT
 
     def step(self, script: str = "run", **inputs: str) -> subprocess.CompletedProcess[str]:
         """Runs a script, and keeps its outputs."""
@@ -28,7 +29,7 @@ class ActionTest(unittest.TestCase):
             "RUNNER_TEMP": str(self.job),
             "RUNNER_OS": "Linux",
             "RUNNER_ARCH": "X64",
-            "GITHUB_ACTION_PATH": str(CHECKOUT),
+            "GITHUB_ACTION_PATH": str(self.action),
             "GITHUB_OUTPUT": str(outputs),
             "GITHUB_PATH": str(self.job / "path"),
             "GITHUB_STEP_SUMMARY": str(self.job / "summary.md"),
@@ -44,6 +45,19 @@ class ActionTest(unittest.TestCase):
         self.assertEqual(self.step("locate").returncode, 0)
         self.assertRegex(self.outputs["key"], r"^inbox-conformance-Linux-X64-[0-9a-f]{40,}$")
         self.assertEqual((self.job / "path").read_text(), f"{self.outputs['root']}/bin\n")
+
+    def test_the_digest_follows_any_source_in_a_subfolder_of_a_repository(self) -> None:
+        """What a build leaves there does not count."""
+        subprocess.run(["git", "init", "--quiet", self.job], check=True)
+        self.action = self.job / "vendor" / "the inbox"
+        keys = []
+        for file in ["Cargo.toml", "oracle/src/lib.rs", "target/debug/tool"]:
+            (self.action / file).parent.mkdir(parents=True)
+            (self.action / file).write_text(file)
+            self.assertEqual(self.step("locate").returncode, 0)
+            keys.append(self.outputs["key"])
+        self.assertNotEqual(keys[0], keys[1])
+        self.assertEqual(keys[1], keys[2])
 
     def test_a_pass_writes_the_scorecard_and_expands_nothing(self) -> None:
         """The adapter's name would run a command if a shell read it."""

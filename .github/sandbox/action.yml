@@ -3,7 +3,7 @@ description: Lets an Ubuntu runner start real runtimes in namespaces of their ow
 runs:
   using: composite
   steps:
-    - uses: actions/setup-node@v5
+    - uses: actions/setup-node@v6
       with:
         node-version: 22
     - shell: bash

@@ -17,14 +17,14 @@ jobs:
     runs-on: ubuntu-24.04
     timeout-minutes: 45
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
           # The released API is read from an earlier commit.
           fetch-depth: 0
       - uses: ./.github/toolchain
       - uses: ./.github/sandbox
-      - uses: mamba-org/setup-micromamba@v2
+      - uses: mamba-org/setup-micromamba@v3
       - uses: Swatinem/rust-cache@v2
       - run: .ci/run
 
@@ -36,7 +36,7 @@ jobs:
     runs-on: ${{ matrix.os }}
     timeout-minutes: 30
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
       - id: conformance
@@ -44,7 +44,7 @@ jobs:
         with:
           adapter: python3 conformance/templates/python/adapter.py
           strict: true
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() && steps.conformance.outputs.reports }}
         with:
           name: reports-${{ matrix.os }}
