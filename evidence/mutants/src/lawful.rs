@@ -3,15 +3,15 @@
 use inbox_protocol::{Node, NodeFactory, Param, Profile, Rule};
 
 use crate::{
+    choices::{Choices, First, Naming, Timing},
     flaw::Flaw,
-    habits::{First, Habits, Naming, Timing},
     node::{Design, OnDisk},
 };
 
 const DAY: u64 = 86_400_000;
 
 /// Each SHOULD, with the name of the node that breaks it alone, and how.
-const LAPSES: &[(Rule, &str, &[Flaw])] = &[
+const BROKEN_SHOULDS: &[(Rule, &str, &[Flaw])] = &[
     (Rule::Queue3, "warns-queue-3", &[Flaw::HoldsMailAfterAbort, Flaw::HoldsMailAfterError]),
     (Rule::Key1, "warns-key-1", &[Flaw::ComparesNoContent]),
     (Rule::Key2, "warns-key-2", &[Flaw::RemembersRejections]),
@@ -36,21 +36,21 @@ pub struct Lawful {
 }
 
 impl Lawful {
-    fn new(name: &str, about: &str, habits: Habits) -> Self {
-        Self { about: about.into(), warnings: Vec::new(), design: Design::new(name, habits) }
+    fn new(name: &str, about: &str, choices: Choices) -> Self {
+        Self { about: about.into(), warnings: Vec::new(), design: Design::new(name, choices) }
     }
 
     /// Every named lawful node.
     pub fn all() -> Vec<Self> {
         let odd = [with_every_profile(), with_own_parameters(), with_fewer_profiles()];
-        let alone = LAPSES.iter().map(|lapse| Self::lapsing(lapse.1, std::slice::from_ref(lapse)));
-        odd.into_iter().flatten().chain([Self::lapsing("warns-all", LAPSES)]).chain(alone).collect()
+        let alone = BROKEN_SHOULDS.iter().map(|should| Self::warned(should.1, std::slice::from_ref(should)));
+        odd.into_iter().flatten().chain([Self::warned("warns-all", BROKEN_SHOULDS)]).chain(alone).collect()
     }
 
-    /// The node `drawn-SEED`, whose habits, profiles and parameters are drawn from `seed`.
+    /// The node `drawn-SEED`, whose choices, profiles and parameters are drawn from `seed`.
     pub fn drawn(seed: u64) -> Self {
-        let habits = Habits::drawn(seed);
-        Self::new(&format!("drawn-{seed}"), &format!("{habits:?}"), habits)
+        let choices = Choices::drawn(seed);
+        Self::new(&format!("drawn-{seed}"), &format!("{choices:?}"), choices)
     }
 
     /// One of [`all`](Self::all), or a [`drawn`](Self::drawn) one.
@@ -61,11 +61,11 @@ impl Lawful {
         }
     }
 
-    fn lapsing(name: &str, lapses: &[(Rule, &str, &[Flaw])]) -> Self {
-        let warnings: Vec<_> = lapses.iter().map(|lapse| lapse.0).collect();
+    fn warned(name: &str, shoulds: &[(Rule, &str, &[Flaw])]) -> Self {
+        let warnings: Vec<_> = shoulds.iter().map(|should| should.0).collect();
         let ids: Vec<_> = warnings.iter().map(|rule| rule.as_str()).collect();
-        let flaws = lapses.iter().flat_map(|lapse| lapse.2).copied().collect();
-        let design = Design { flaws, ..Design::new(name, Habits::default()) };
+        let flaws = shoulds.iter().flat_map(|should| should.2).copied().collect();
+        let design = Design { flaws, ..Design::new(name, Choices::default()) };
         Self { about: format!("Breaks {} and no MUST.", ids.join(", ")), warnings, design }
     }
 
@@ -86,19 +86,19 @@ impl Lawful {
 }
 
 /// Every switch on.
-fn contrary() -> Habits {
-    Habits { batch: usize::MAX, first: First::Newest, ..Habits::switched(|| true) }
+fn contrary() -> Choices {
+    Choices { batch: usize::MAX, first: First::Newest, ..Choices::switched(|| true) }
 }
 
 fn with_every_profile() -> Vec<Lawful> {
-    let plain = Habits::default;
+    let plain = Choices::default;
     vec![
         Lawful::new("plain", "Single offers, on time, in order; takes no MAY and forgets nothing.", plain()),
         Lawful::new("contrary", "Takes every MAY that `plain` does not.", contrary()),
         Lawful::new(
             "batcher",
             "Offers whole lanes, retries behind the head, shares notices, and puts user turns first.",
-            Habits {
+            Choices {
                 batch: usize::MAX,
                 retries_behind_head: true,
                 shares_notices: true,
@@ -109,7 +109,7 @@ fn with_every_profile() -> Vec<Lawful> {
         Lawful::new(
             "eager",
             "Offers in pairs, and retries, probes, ends pacing and gives up at the first lawful moment.",
-            Habits {
+            Choices {
                 batch: 2,
                 retries_on_session_input: true,
                 retries_on_success: true,
@@ -126,7 +126,7 @@ fn with_every_profile() -> Vec<Lawful> {
         Lawful::new(
             "forgetful",
             "Forgets keys and ids at the first lawful moment, and leaves out what it may.",
-            Habits {
+            Choices {
                 forgets: true,
                 terse_inspect: true,
                 drops_settled_notify: true,
@@ -138,25 +138,25 @@ fn with_every_profile() -> Vec<Lawful> {
         Lawful::new(
             "ticker",
             "Works only on ticks, with no slack, and puts user turns last.",
-            Habits { timing: Timing::OnTicks, first: First::OtherMail, ..plain() }
+            Choices { timing: Timing::OnTicks, first: First::OtherMail, ..plain() }
                 .fixing(&[(Param::Slack, 0)]),
         ),
         Lawful::new(
             "poller",
             "Polls every 250 ms, and asks for ticks that it does not need.",
-            Habits { timing: Timing::Polling, spurious_timers: true, ..plain() }
+            Choices { timing: Timing::Polling, spurious_timers: true, ..plain() }
                 .fixing(&[(Param::Slack, 250)]),
         ),
         Lawful::new(
             "laggard",
             "Declares the most slack there is, and uses all of it every time.",
-            Habits { timing: Timing::LastMoment, says_latest_notice: true, ..plain() }
+            Choices { timing: Timing::LastMoment, says_latest_notice: true, ..plain() }
                 .fixing(&[(Param::Slack, 10_000)]),
         ),
         Lawful::new(
             "eccentric",
             "Hostile ids, scattered calls, unknown fields, and attempts before the outputs that file them.",
-            Habits {
+            Choices {
                 naming: Naming::Hostile,
                 chatty: true,
                 loud_notices: true,
@@ -182,17 +182,17 @@ fn with_own_parameters() -> Vec<Lawful> {
         Lawful::new(
             "tiny",
             "Fixes every parameter at 1, but for texts of 16 bytes.",
-            Habits { forgets: true, naming: Naming::Lookalike, ..Habits::default() }.fixing(&tiny),
+            Choices { forgets: true, naming: Naming::Lookalike, ..Choices::default() }.fixing(&tiny),
         ),
         Lawful::new(
             "huge",
             "Fixes its waits at months and years, and its limits and retentions at 2^53 - 1.",
-            Habits::default().fixing(&huge),
+            Choices::default().fixing(&huge),
         ),
         Lawful::new(
             "inverted",
             "Fixes a first retry above the last, and a slack above both.",
-            Habits { timing: Timing::Polling, ..contrary() }.fixing(&[
+            Choices { timing: Timing::Polling, ..contrary() }.fixing(&[
                 (Param::FirstRetry, 5_000),
                 (Param::LastRetry, 3_000),
                 (Param::Slack, 7_000),
@@ -216,29 +216,29 @@ fn with_fewer_profiles() -> Vec<Lawful> {
         Lawful::new(
             "queue-only",
             "Only `queue`, with bare receipts and batches, a second late.",
-            Habits { timing: Timing::LastMoment, ..contrary() }
+            Choices { timing: Timing::LastMoment, ..contrary() }
                 .fixing(&[(Param::Slack, 1_000)])
                 .declaring(&[Queue]),
         ),
         Lawful::new(
             "runtime",
             "No `wake`: says `delivered` in the reply that makes the offer.",
-            Habits { assumes_ok: true, ..Habits::default() }.declaring(&[Queue, Inbox, Auth]),
+            Choices { assumes_ok: true, ..Choices::default() }.declaring(&[Queue, Inbox, Auth]),
         ),
         Lawful::new(
             "unordered",
             "No `queue`: offers to busy sessions, newest first, with many attempts open.",
-            Habits { one_attempt_at_a_time: false, batch: 2, ..contrary() }.declaring(&unqueued),
+            Choices { one_attempt_at_a_time: false, batch: 2, ..contrary() }.declaring(&unqueued),
         ),
         Lawful::new(
             "serial",
             "No `queue`: keeps its mail in order, with one attempt open on the whole machine.",
-            Habits { one_attempt_at_a_time: true, ..Habits::default() }.declaring(&unqueued),
+            Choices { one_attempt_at_a_time: true, ..Choices::default() }.declaring(&unqueued),
         ),
         Lawful::new(
             "fragile",
             "No `durable` or `auth`: loses everything if it is killed with a call open.",
-            Habits::default().declaring(&[Queue, Inbox, Wake, Carrier, IdleNotice, UserTurn]),
+            Choices::default().declaring(&[Queue, Inbox, Wake, Carrier, IdleNotice, UserTurn]),
         ),
     ]
 }

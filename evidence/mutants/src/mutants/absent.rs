@@ -2,7 +2,7 @@
 
 use inbox_protocol::{CarryOutcome, InputKind, Millis, OfferOutcome, Rule, Rule::*, Timestamp};
 
-use super::{Mutant, Origin, breaks, handles::*};
+use super::{Mutant, Origin, breaks, helpers::*};
 use crate::node::{Engine, disk::Disk};
 
 pub fn all() -> Vec<Mutant> {
@@ -23,7 +23,7 @@ pub fn all() -> Vec<Mutant> {
             }
             _ => {}
         }),
-        lacks(&[Wake2, Wake3], "never-retries").never_attempts(|_, letter| letter.failures > 0),
+        lacks(&[Wake2, Wake3], "never-retries").never_attempts(|_, stored| stored.failures > 0),
         lacks(&[Wake3, Wake4, Off4], "never-expires").at_start(|node| {
             (node.params.wake_attempts, node.params.offline_ceiling_ms) = (u64::MAX, Millis(1 << 60));
         }),
@@ -36,7 +36,7 @@ pub fn all() -> Vec<Mutant> {
             node.disk.peers.values_mut().for_each(|peer| peer.paced = false);
             if hub_said(input) == Some(CarryOutcome::Offline) {
                 let soon = node.now + Millis(node.params.last_retry_ms.0.div_ceil(2));
-                node.edit(places, |letter| letter.retry_at = Some(soon));
+                node.edit(places, |stored| stored.retry_at = Some(soon));
             }
         }),
         lacks(&[Idle2, Idle1, Idle3], "ignores-subscriptions")

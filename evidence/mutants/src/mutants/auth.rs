@@ -3,7 +3,7 @@
 use inbox_protocol::{InputKind, Kind, Rule::*};
 use serde_json::Value;
 
-use super::{Mutant, breaks, handles::*};
+use super::{Mutant, breaks, helpers::*};
 use crate::flaw::Flaw;
 
 pub fn all() -> Vec<Mutant> {
@@ -45,7 +45,7 @@ pub fn all() -> Vec<Mutant> {
             let Some(id) = session_in(input).map(|session| &session.session_id) else { return };
             let mut places = node.queued_for(id);
             places.retain(|place| {
-                let message = &node.disk.letters[place].message;
+                let message = &node.disk.mailbox[place].message;
                 message.kind == Kind::Message && !node.admits(id, message.caller.as_ref(), message.kind)
             });
             node.lose(places);

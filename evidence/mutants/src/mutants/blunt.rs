@@ -7,8 +7,8 @@ use inbox_protocol::{
 };
 use serde_json::json;
 
-use super::{Mutant, Origin, breaks, handles::*};
-use crate::node::{Engine, disk::Letter};
+use super::{Mutant, Origin, breaks, helpers::*};
+use crate::node::{Engine, disk::StoredMessage};
 
 pub fn all() -> Vec<Mutant> {
     let groups =
@@ -61,7 +61,7 @@ fn every_node() -> Vec<Mutant> {
             .or(Ac4)
             .instead(|node, input| node.reject_if(input, Reason::Unavailable, |_, _| true)),
         breaks(Msg4, "never-offers-waiting-mail")
-            .never_attempts(|node, letter| letter.message.machine == node.machine),
+            .never_attempts(|node, stored| stored.message.machine == node.machine),
         breaks(Msg4, "end-of-any-turn-drops-mail").after(|node, input| {
             if let Some(session) = session_in(input).filter(|session| session.state != SessionState::Busy) {
                 node.lose(node.queued_for(&session.session_id));
@@ -73,11 +73,11 @@ fn every_node() -> Vec<Mutant> {
 fn queue() -> Vec<Mutant> {
     vec![
         breaks(Queue1, "offers-all-mail-as-it-comes").after(|node, _| {
-            let fresh = node.waiting_where(|letter| {
-                let message = &letter.message;
+            let fresh = node.waiting_where(|stored| {
+                let message = &stored.message;
                 message.machine == node.machine
-                    && !letter.in_attempt
-                    && letter.failures == 0
+                    && !stored.in_attempt
+                    && stored.failures == 0
                     && !node.draft_blocks(&message.session_id, message.kind)
             });
             // Each only once, or a door that says `busy` would be asked for ever.
@@ -89,20 +89,20 @@ fn queue() -> Vec<Mutant> {
         }),
         breaks(Queue2, "newest-mail-goes-first").after(|node, _| {
             if let Some(newest) = node.just_filed() {
-                let mut older = node.waiting_where(|letter| !letter.in_attempt);
+                let mut older = node.waiting_where(|stored| !stored.in_attempt);
                 older.retain(|&place| place != newest);
                 node.requeue(older);
             }
         }),
         breaks(Queue2, "attempts-all-mail-behind-a-head").or(Queue1).after(|node, _| {
             let Some(place) = node.just_filed() else { return };
-            let letter = &node.disk.letters[&place];
-            if node.waiting_where(|other| other.is_for(&letter.message.to())).len() == 1 {
+            let stored = &node.disk.mailbox[&place];
+            if node.waiting_where(|other| other.is_for(&stored.message.to())).len() == 1 {
                 return;
             }
-            if letter.message.machine != node.machine {
+            if stored.message.machine != node.machine {
                 node.carry(place);
-            } else if node.can_offer(letter) {
+            } else if node.can_offer(stored) {
                 node.offer_waiting(place);
             }
         }),
@@ -245,18 +245,18 @@ fn repeat_rejections(node: &mut Engine, input: &InputKind) {
 fn wake() -> Vec<Mutant> {
     vec![
         breaks(Wake1, "counts-no-failure").or(Wake2).or(Wake3).after(|node, _| {
-            node.disk.waiting_mut().for_each(|letter| (letter.failures, letter.first_failure) = (0, None));
+            node.disk.waiting_mut().for_each(|stored| (stored.failures, stored.first_failure) = (0, None));
         }),
         breaks(Wake1, "counts-every-failure-twice").or(Wake2).instead(|node, input| {
             let places = node.take_answer(input);
-            let failed = node.waiting_where(|letter| letter.retry_at.is_some());
+            let failed = node.waiting_where(|stored| stored.retry_at.is_some());
             places.into_iter().filter(|place| failed.contains(place)).for_each(|place| node.fail(place));
         }),
         breaks(Wake2, "halves-every-wait")
             .instead(|node, input| scale_waits(node, input, |ms| ms.div_ceil(2))),
         breaks(Wake2, "doubles-every-wait").instead(|node, input| scale_waits(node, input, |ms| ms * 2)),
         breaks(Wake3, "expires-on-the-first-failure").after(|node, _| {
-            let failed = node.waiting_where(|letter| letter.failures > 0);
+            let failed = node.waiting_where(|stored| stored.failures > 0);
             failed.into_iter().for_each(|place| node.expire(place, ExpiryReason::Failed));
         }),
         breaks(Wake4, "announces-every-expiry-twice").after(|node, _| {
@@ -265,9 +265,11 @@ fn wake() -> Vec<Mutant> {
         }),
         breaks(Wake4, "goes-on-attempting-expired-mail").after(|node, _| {
             let later = node.now + node.params.last_retry_ms;
-            for letter in node.disk.letters.values_mut().filter(|letter| letter.expiry.is_some()) {
-                *letter =
-                    Letter { retry_at: Some(later), ..Letter::new(letter.message.clone(), letter.filed_at) };
+            for stored in node.disk.mailbox.values_mut().filter(|stored| stored.expiry.is_some()) {
+                *stored = StoredMessage {
+                    retry_at: Some(later),
+                    ..StoredMessage::new(stored.message.clone(), stored.filed_at)
+                };
             }
         }),
         breaks(Clock1, "every-step-back-puts-off-every-wait").after(|node, _| {
@@ -275,29 +277,30 @@ fn wake() -> Vec<Mutant> {
             if node.recall("clock").is_some_and(|before| now < before) {
                 node.disk
                     .waiting_mut()
-                    .for_each(|letter| letter.retry_at = letter.retry_at.and(Some(now + far)));
+                    .for_each(|stored| stored.retry_at = stored.retry_at.and(Some(now + far)));
                 node.disk.peers.values_mut().for_each(|peer| peer.last_ended = Some(now + far));
             }
             node.note("clock", &now);
         }),
         breaks(Dur2, "offers-all-unconfirmed-mail-again").after(|node, _| {
-            let unconfirmed = node.disk.letters.values_mut().filter(|l| l.state == MessageState::Unconfirmed);
-            unconfirmed.for_each(|letter| letter.state = MessageState::Waiting);
+            let unconfirmed =
+                node.disk.mailbox.values_mut().filter(|it| it.state == MessageState::Unconfirmed);
+            unconfirmed.for_each(|stored| stored.state = MessageState::Waiting);
         }),
         breaks(Dur2, "deletes-all-unconfirmed-mail")
             .or(Read1)
-            .after(|node, _| node.disk.letters.retain(|_, letter| letter.state != MessageState::Unconfirmed)),
+            .after(|node, _| node.disk.mailbox.retain(|_, stored| stored.state != MessageState::Unconfirmed)),
     ]
 }
 
 /// Takes `input` in, and changes the length of each wait that this begins.
 fn scale_waits(node: &mut Engine, input: &InputKind, scale: fn(u64) -> u64) {
-    let before: Vec<_> = node.disk.waiting().map(|(place, letter)| (place, letter.failures)).collect();
+    let before: Vec<_> = node.disk.waiting().map(|(place, stored)| (place, stored.failures)).collect();
     node.take_in(input);
     let now = node.now;
-    for (place, letter) in &mut node.disk.letters {
-        if !before.contains(&(*place, letter.failures)) && letter.waits() {
-            letter.retry_at = letter.retry_at.map(|at| now + Millis(scale(at.since(now).0)));
+    for (place, stored) in &mut node.disk.mailbox {
+        if !before.contains(&(*place, stored.failures)) && stored.waits() {
+            stored.retry_at = stored.retry_at.map(|at| now + Millis(scale(at.since(now).0)));
         }
     }
 }
@@ -308,15 +311,16 @@ fn reading() -> Vec<Mutant> {
         breaks(Read1, "read-returns-all-that-is-held").or(Msg1).in_reply(|node, input, reply| {
             if let InputKind::Read { session_id, .. } = input {
                 let left =
-                    node.disk.letters.values().filter(|letter| letter.message.session_id == *session_id);
-                mail(&mut reply.outputs).for_each(|all| all.extend(left.clone().map(|l| l.message.clone())));
+                    node.disk.mailbox.values().filter(|stored| stored.message.session_id == *session_id);
+                mail(&mut reply.outputs)
+                    .for_each(|all| all.extend(left.clone().map(|it| it.message.clone())));
             }
         }),
         breaks(Read1, "read-changes-nothing").or(Msg2).instead(|node, input| {
             let is_read = matches!(input, InputKind::Read { .. });
             node.take_in_keeping(
                 input,
-                Vec::from_iter(node.disk.letters.keys().copied().filter(|_| is_read)),
+                Vec::from_iter(node.disk.mailbox.keys().copied().filter(|_| is_read)),
             );
         }),
         breaks(Read1, "inspect-lists-nothing").in_reply(|_, _, reply| listing(reply).for_each(Vec::clear)),
@@ -331,7 +335,7 @@ fn reading() -> Vec<Mutant> {
 
 fn carrier() -> Vec<Mutant> {
     vec![
-        breaks(Carry1, "never-carries").never_attempts(|node, letter| letter.message.machine != node.machine),
+        breaks(Carry1, "never-carries").never_attempts(|node, stored| stored.message.machine != node.machine),
         breaks(Carry1, "takes-every-answer-to-a-carry-for-filed").before(|_, input| {
             if let InputKind::CarryResult { outcome, by, .. } = input {
                 (*outcome, *by) = (CarryOutcome::Filed, None);
@@ -350,7 +354,7 @@ fn carrier() -> Vec<Mutant> {
         breaks(Off1, "fails-for-good-at-the-first-offline")
             .or(Wake3)
             .instead(|node, input| expire_when_offline(ExpiryReason::Failed, node, input)),
-        breaks(Off2, "never-probes").never_attempts(|node, letter| node.peer(&letter.message.machine).paced),
+        breaks(Off2, "never-probes").never_attempts(|node, stored| node.peer(&stored.message.machine).paced),
         breaks(Off3, "pacing-never-ends").after(|node, _| {
             let offline = node.disk.peers.iter().filter(|(_, peer)| peer.paced).map(|(name, _)| name.clone());
             let mut ever: Vec<_> = node.recall("paced").unwrap_or_default();
@@ -392,8 +396,9 @@ fn notices_and_turns() -> Vec<Mutant> {
             for output in &mut reply.outputs {
                 if let Output::Noticed { notice, message_id, .. } = output {
                     *notice = wrong(*notice);
-                    let own = node.disk.letters.values_mut().filter(|l| l.message.message_id == *message_id);
-                    own.for_each(|letter| letter.message.notice = Some(*notice));
+                    let own =
+                        node.disk.mailbox.values_mut().filter(|it| it.message.message_id == *message_id);
+                    own.for_each(|stored| stored.message.notice = Some(*notice));
                 }
             }
         }),
@@ -401,7 +406,7 @@ fn notices_and_turns() -> Vec<Mutant> {
             node.disk.subscriptions.iter_mut().for_each(|held| held.outcome = Some(Notice::Expired));
         }),
         breaks(Idle4, "never-sends-a-notice-on")
-            .never_attempts(|_, letter| letter.message.kind == Kind::Notice),
+            .never_attempts(|_, stored| stored.message.kind == Kind::Notice),
         breaks(Idle4, "refuses-every-notice").instead(|node, input| match input {
             InputKind::File { message, .. } if message.kind == Kind::Notice => {
                 answer_arrivals(FileOutcome::Refused, node, input);
@@ -409,13 +414,13 @@ fn notices_and_turns() -> Vec<Mutant> {
             _ => node.take_in(input),
         }),
         breaks(Idle4, "files-every-notice").before(|node, _| node.disk.noticed.clear()),
-        breaks(Turn2, "never-offers-a-user-turn").never_attempts(|node, letter| {
-            letter.message.kind == Kind::UserTurn && letter.message.machine == node.machine
+        breaks(Turn2, "never-offers-a-user-turn").never_attempts(|node, stored| {
+            stored.message.kind == Kind::UserTurn && stored.message.machine == node.machine
         }),
         breaks(Turn2, "user-turn-takes-all-waiting-mail-along").or(Queue2).in_reply(|node, _, reply| {
             for messages in offered(reply).filter(|messages| messages[0].kind == Kind::UserTurn) {
                 let waiting = node.queued_for(&messages[0].session_id);
-                messages.extend(waiting.iter().map(|place| node.disk.letters[place].message.clone()));
+                messages.extend(waiting.iter().map(|place| node.disk.mailbox[place].message.clone()));
             }
         }),
     ]

@@ -4,7 +4,7 @@ use inbox_protocol::{
     CarryOutcome, FileOutcome, InputKind, MessageState, Millis, Output, Param, Profile, Rule::*, SessionState,
 };
 
-use super::{Mutant, breaks, handles::*};
+use super::{Mutant, breaks, helpers::*};
 use crate::{flaw::Flaw, node::Engine};
 
 pub fn all() -> Vec<Mutant> {
@@ -13,9 +13,9 @@ pub fn all() -> Vec<Mutant> {
         breaks(Carry1, "opens-one-carry-for-each-machine").flaw(Flaw::OneCarryPerMachine),
         breaks(Carry1, "first-carry-is-a-millisecond-late").after(|node, _| {
             let (here, later) = (node.machine.clone(), node.now + Millis(1));
-            node.edit(node.just_filed(), |letter| {
-                if letter.message.machine != here {
-                    letter.retry_at = Some(later);
+            node.edit(node.just_filed(), |stored| {
+                if stored.message.machine != here {
+                    stored.retry_at = Some(later);
                 }
             });
         }),
@@ -33,11 +33,11 @@ pub fn all() -> Vec<Mutant> {
             }
         }),
         breaks(Carry1, "busy-local-namesake-holds-up-a-carry").after(|node, _| {
-            let fresh = node.waiting_where(|l| l.message.machine != node.machine && l.failures == 0);
+            let fresh = node.waiting_where(|it| it.message.machine != node.machine && it.failures == 0);
             for place in fresh {
-                let busy = node.is(&node.disk.letters[&place].message.session_id, SessionState::Busy);
+                let busy = node.is(&node.disk.mailbox[&place].message.session_id, SessionState::Busy);
                 let until = busy.then(|| node.now + node.params.last_retry_ms);
-                node.edit([place], |letter| letter.retry_at = until);
+                node.edit([place], |stored| stored.retry_at = until);
             }
         }),
         breaks(Carry2, "forgets-ids-a-millisecond-early").or(Msg2).forgetful().skewing(Param::FiledIdRetention, -1),
@@ -77,7 +77,7 @@ pub fn all() -> Vec<Mutant> {
         }),
         breaks(Carry2, "gives-an-arrival-no-wake").after(|node, input| {
             if matches!(input, InputKind::File { .. }) {
-                node.edit(node.just_filed(), |letter| letter.held = true);
+                node.edit(node.just_filed(), |stored| stored.held = true);
             }
         }),
     ]

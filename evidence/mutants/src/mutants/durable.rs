@@ -2,28 +2,28 @@
 
 use inbox_protocol::{InputKind, Kind, MessageState, OfferOutcome, Reason, Rule::*};
 
-use super::{Mutant, breaks, handles::*};
+use super::{Mutant, breaks, helpers::*};
 use crate::node::{
     Engine,
-    disk::{Attempt, Letter, Place},
+    disk::{Attempt, Place, StoredMessage},
 };
 
 pub fn all() -> Vec<Mutant> {
     vec![
         breaks(Dur1, "gives-the-receipt-before-the-write").seen_in_the_field().at_start(|node| {
-            node.lose(unwritten(node, |letter| {
-                !node.disk.carried_in.contains_key(&letter.message.message_id)
+            node.lose(unwritten(node, |stored| {
+                !node.disk.carried_in.contains_key(&stored.message.message_id)
             }));
         }),
         breaks(Dur1, "says-filed-before-the-write").at_start(|node| {
-            node.lose(unwritten(node, |letter| {
-                node.disk.carried_in.contains_key(&letter.message.message_id)
+            node.lose(unwritten(node, |stored| {
+                node.disk.carried_in.contains_key(&stored.message.message_id)
             }));
         }),
         breaks(Dur1, "announces-a-notice-before-the-write")
-            .at_start(|node| node.lose(unwritten(node, |letter| letter.message.kind == Kind::Notice))),
+            .at_start(|node| node.lose(unwritten(node, |stored| stored.message.kind == Kind::Notice))),
         breaks(Dur1, "restart-loses-long-texts").at_start(|node| {
-            node.lose(node.waiting_where(|letter| letter.message.text.len() > 2_048 && !letter.in_attempt));
+            node.lose(node.waiting_where(|stored| stored.message.text.len() > 2_048 && !stored.in_attempt));
         }),
         breaks(Dur1, "counts-a-carry-that-a-kill-cut-off").at_start(|node| {
             open_carries(node).into_iter().for_each(|place| node.fail(place));
@@ -46,12 +46,13 @@ pub fn all() -> Vec<Mutant> {
         breaks(Dur2, "unknown-marks-only-the-head-of-a-batch").batching().instead(|node, input| {
             let places = node.take_answer(input);
             if door_said(input) == Some(OfferOutcome::Unknown) {
-                node.edit(places.into_iter().skip(1), |letter| letter.state = MessageState::Waiting);
+                node.edit(places.into_iter().skip(1), |stored| stored.state = MessageState::Waiting);
             }
         }),
         breaks(Dur2, "restart-revives-unconfirmed-mail").at_start(|node| {
-            let unconfirmed = node.disk.letters.values_mut().filter(|l| l.state == MessageState::Unconfirmed);
-            unconfirmed.for_each(|letter| letter.state = MessageState::Waiting);
+            let unconfirmed =
+                node.disk.mailbox.values_mut().filter(|it| it.state == MessageState::Unconfirmed);
+            unconfirmed.for_each(|stored| stored.state = MessageState::Waiting);
         }),
         breaks(Dur2, "forgets-an-undecided-request-in-a-kill")
             .at_start(|node| node.disk.open.retain(|(_, attempt)| attempt.undecided().is_none())),
@@ -66,20 +67,22 @@ pub fn all() -> Vec<Mutant> {
             }
         }),
         breaks(Dur2, "unconfirmed-mail-blocks-its-lane").or(Msg4).after(|node, _| {
-            let unconfirmed = node.disk.letters.values().filter(|l| l.state == MessageState::Unconfirmed);
-            let blocked: Vec<_> = unconfirmed.map(|letter| letter.message.to()).collect();
-            node.disk.waiting_mut().for_each(|letter| letter.held = blocked.contains(&letter.message.to()));
+            let unconfirmed = node.disk.mailbox.values().filter(|it| it.state == MessageState::Unconfirmed);
+            let blocked: Vec<_> = unconfirmed.map(|stored| stored.message.to()).collect();
+            node.disk.waiting_mut().for_each(|stored| stored.held = blocked.contains(&stored.message.to()));
         }),
     ]
 }
 
 /// Mail filed in the last millisecond before the kill, and not attempted: a write that lags would lose it.
-fn unwritten(node: &Engine, test: impl Fn(&Letter) -> bool) -> Vec<Place> {
-    node.waiting_where(|l| l.filed_at == node.disk.last_seen && !l.in_attempt && l.failures == 0 && test(l))
+fn unwritten(node: &Engine, test: impl Fn(&StoredMessage) -> bool) -> Vec<Place> {
+    node.waiting_where(|it| {
+        it.filed_at == node.disk.last_seen && !it.in_attempt && it.failures == 0 && test(it)
+    })
 }
 
 fn open_carries(node: &Engine) -> Vec<Place> {
-    node.waiting_where(|letter| letter.in_attempt && letter.message.machine != node.machine)
+    node.waiting_where(|stored| stored.in_attempt && stored.message.machine != node.machine)
 }
 
 /// Puts the messages that `take` takes out of each open offer back in their lane.
@@ -90,7 +93,7 @@ fn reopen(node: &mut Engine, take: fn(&mut Vec<Place>) -> Vec<Place>) {
             taken.extend(take(places));
         }
     }
-    node.edit(taken, |letter| letter.in_attempt = false);
+    node.edit(taken, |stored| stored.in_attempt = false);
 }
 
 fn hear_unknown_as(heard: OfferOutcome, input: &mut InputKind) {

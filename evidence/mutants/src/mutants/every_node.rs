@@ -4,8 +4,8 @@ use inbox_protocol::{
     InputKind, Kind, OfferOutcome, Output, Param, Profile, Reason, Receipt, Rule::*, SessionState, TurnEnd,
 };
 
-use super::{Mutant, breaks, handles::*};
-use crate::{flaw::Flaw, habits::Timing, node::Engine};
+use super::{Mutant, breaks, helpers::*};
+use crate::{choices::Timing, flaw::Flaw, node::Engine};
 
 pub fn all() -> Vec<Mutant> {
     [wire(), wrong_place(), twice(), text(), undelivered()].into_iter().flatten().collect()
@@ -19,7 +19,7 @@ fn wire() -> Vec<Mutant> {
         breaks(Wire1, "dies-of-a-request-that-is-no-object")
             .dies_of(|_, input| matches!(input, InputKind::Inject { request, .. } if !request.is_object())),
         breaks(Wire1, "dies-when-the-clock-falls-behind-a-failure")
-            .dies_of(|node, _| node.disk.waiting().any(|(_, letter)| letter.first_failure > Some(node.now))),
+            .dies_of(|node, _| node.disk.waiting().any(|(_, stored)| stored.first_failure > Some(node.now))),
         breaks(Wire1, "does-not-answer-an-empty-read").in_reply(|_, _, reply| {
             reply.outputs.retain(|out| !matches!(out, Output::Mail { messages, .. } if messages.is_empty()));
         }),
@@ -36,7 +36,7 @@ fn wire() -> Vec<Mutant> {
             }
         }),
         breaks(Wire1, "spins-while-a-draft-blocks").in_reply(|node, _, reply| {
-            if node.disk.waiting().any(|(_, l)| node.draft_blocks(&l.message.session_id, l.message.kind)) {
+            if node.disk.waiting().any(|(_, it)| node.draft_blocks(&it.message.session_id, it.message.kind)) {
                 reply.next_tick_ms = Some(node.now);
             }
         }),
@@ -62,14 +62,14 @@ fn wrong_place() -> Vec<Mutant> {
         breaks(Msg1, "delivers-rejected-mail").flaw(Flaw::FilesRejectedMail),
         breaks(Msg1, "restart-gives-all-mail-to-the-first-session").at_start(|node| {
             let Some(first) = node.sessions.keys().next().cloned() else { return };
-            let local = node.waiting_where(|letter| letter.message.machine == node.machine);
-            node.edit(local, |letter| letter.message.session_id = first.clone());
+            let local = node.waiting_where(|stored| stored.message.machine == node.machine);
+            node.edit(local, |stored| stored.message.session_id = first.clone());
         }),
         breaks(Msg1, "gives-remote-mail-to-a-local-namesake").after(|node, _| {
             let (here, sessions) = (node.machine.clone(), node.sessions.clone());
-            node.edit(node.just_filed(), |letter| {
-                if sessions.contains_key(&letter.message.session_id) {
-                    letter.message.machine = here.clone();
+            node.edit(node.just_filed(), |stored| {
+                if sessions.contains_key(&stored.message.session_id) {
+                    stored.message.machine = here.clone();
                 }
             });
         }),
@@ -82,11 +82,15 @@ fn twice() -> Vec<Mutant> {
             .batching()
             .flaw(Flaw::DeliversOnlyHeadOfBatch),
         breaks(Msg2, "read-leaves-the-wake-of-mail-that-has-failed").instead(|node, input| {
-            let failed: Vec<_> =
-                node.disk.waiting().filter(|(_, l)| l.failures > 0).map(|(at, l)| (at, l.clone())).collect();
+            let failed: Vec<_> = node
+                .disk
+                .waiting()
+                .filter(|(_, it)| it.failures > 0)
+                .map(|(at, it)| (at, it.clone()))
+                .collect();
             node.take_in(input);
             if matches!(input, InputKind::Read { .. }) {
-                node.disk.letters.extend(failed);
+                node.disk.mailbox.extend(failed);
             }
         }),
         breaks(Msg2, "queues-a-message-that-it-delivered-at-once").instead(|node, input| {
@@ -98,9 +102,9 @@ fn twice() -> Vec<Mutant> {
             }
         }),
         breaks(Msg2, "bare-node-repeats-the-last-of-a-backlog").declaring(&[]).instead(|node, input| {
-            let backlog = node.waiting_where(|letter| letter.filed_at < node.now);
+            let backlog = node.waiting_where(|stored| stored.filed_at < node.now);
             let last = backlog.first().filter(|_| backlog.len() == 1);
-            let copy = last.map(|place| node.disk.letters[place].message.clone());
+            let copy = last.map(|place| node.disk.mailbox[place].message.clone());
             node.take_in(input);
             if let Some(message) = copy.filter(|_| door_said(input).is_some()) {
                 node.file(message);
@@ -132,8 +136,8 @@ fn text() -> Vec<Mutant> {
             .declaring(&[])
             .before(|_, input| edit_field(input, "text", |text| text.replace('\0', ""))),
         breaks(Msg3, "restart-reads-text-as-latin-1").at_start(|node| {
-            for letter in node.disk.letters.values_mut() {
-                letter.message.text = letter.message.text.bytes().map(char::from).collect::<String>().into();
+            for stored in node.disk.mailbox.values_mut() {
+                stored.message.text = stored.message.text.bytes().map(char::from).collect::<String>().into();
             }
         }),
         breaks(Msg3, "arrival-cuts-text-at-1-kib").before(|_, input| {
@@ -165,13 +169,13 @@ fn undelivered() -> Vec<Mutant> {
             }
             _ => {
                 node.take_in(input);
-                node.disk.letters.clear();
+                node.disk.mailbox.clear();
             }
         }),
         breaks(Msg4, "starts-no-turn-for-mail-taken-in-a-turn").seen_in_the_field().after(|node, input| {
             match session_in(input) {
-                Some(session) => node.edit(node.queued_for(&session.session_id), |letter| letter.held = true),
-                None if node.just_filed().is_some() => node.disk.waiting_mut().for_each(|l| l.held = false),
+                Some(session) => node.edit(node.queued_for(&session.session_id), |stored| stored.held = true),
+                None if node.just_filed().is_some() => node.disk.waiting_mut().for_each(|it| it.held = false),
                 None => {}
             }
         }),
@@ -187,8 +191,8 @@ fn undelivered() -> Vec<Mutant> {
             }
         }),
         breaks(Msg4, "bare-node-merges-equal-texts").declaring(&[]).after(|node, _| {
-            let Some(new) = node.just_filed().map(|place| &node.disk.letters[&place].message) else { return };
-            if node.waiting_where(|l| l.is_for(&new.to()) && l.message.text == new.text).len() > 1 {
+            let Some(new) = node.just_filed().map(|place| &node.disk.mailbox[&place].message) else { return };
+            if node.waiting_where(|it| it.is_for(&new.to()) && it.message.text == new.text).len() > 1 {
                 node.lose(node.just_filed());
             }
         }),
@@ -197,18 +201,18 @@ fn undelivered() -> Vec<Mutant> {
             .skewing(Param::Slack, 1),
         breaks(Msg4, "start-does-not-offer-what-waits").or(Dur1).after(|node, input| match input {
             InputKind::Init(_) => {
-                node.disk.waiting_mut().for_each(|letter| letter.held = letter.failures == 0)
+                node.disk.waiting_mut().for_each(|stored| stored.held = stored.failures == 0)
             }
             InputKind::Tick => {}
-            _ => node.disk.waiting_mut().for_each(|letter| letter.held = false),
+            _ => node.disk.waiting_mut().for_each(|stored| stored.held = false),
         }),
         breaks(Msg4, "wake-node-loses-fresh-mail-in-a-restart")
             .declaring(&[Profile::Queue, Profile::Wake])
-            .at_start(|node| node.lose(node.waiting_where(|letter| letter.failures == 0))),
+            .at_start(|node| node.lose(node.waiting_where(|stored| stored.failures == 0))),
         breaks(Msg4, "ended-session-drops-user-turns").or(Turn2).or(Wake1).after(|node, input| {
             if let Some(session) = session_in(input).filter(|session| session.state == SessionState::Ended) {
                 let mut places = node.queued_for(&session.session_id);
-                places.retain(|place| node.disk.letters[place].message.kind == Kind::UserTurn);
+                places.retain(|place| node.disk.mailbox[place].message.kind == Kind::UserTurn);
                 node.lose(places);
             }
         }),

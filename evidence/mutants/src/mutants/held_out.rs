@@ -2,8 +2,8 @@
 
 use inbox_protocol::{InputKind, Notice, OfferOutcome, Output, Rule::*, SessionState};
 
-use super::{Mutant, Origin, breaks, handles::*};
-use crate::{flaw::Flaw, node::disk::Letter};
+use super::{Mutant, Origin, breaks, helpers::*};
+use crate::{flaw::Flaw, node::disk::StoredMessage};
 
 pub fn all() -> Vec<Mutant> {
     let mutants = [
@@ -18,7 +18,7 @@ pub fn all() -> Vec<Mutant> {
         breaks(Req2, "user-turns-behind-a-draft-take-no-room").flaw(Flaw::BlockedUserTurnsTakeNoRoom),
         // The age of a key from the future wraps round, and so looks greater than any retention.
         breaks(Ac5, "step-back-frees-the-keys-of-finished-mail").before(|node, _| {
-            let waits = |place| node.disk.letters.get(&place).is_some_and(Letter::waits);
+            let waits = |place| node.disk.mailbox.get(&place).is_some_and(StoredMessage::waits);
             node.disk.keys.retain(|used| used.at <= node.now || used.place.is_some_and(waits));
         }),
         breaks(Auth1, "remote-mail-names-any-session-in-from").instead(|node, input| {
@@ -36,8 +36,8 @@ pub fn all() -> Vec<Mutant> {
             node.take_in(input);
             if let Some((id, at)) = asked {
                 let early = Some(at + node.wait(1));
-                let own = node.disk.waiting_mut().filter(|letter| letter.message.message_id == id);
-                own.for_each(|letter| letter.retry_at = letter.retry_at.min(early));
+                let own = node.disk.waiting_mut().filter(|stored| stored.message.message_id == id);
+                own.for_each(|stored| stored.retry_at = stored.retry_at.min(early));
             }
         }),
         breaks(Read1, "read-stops-at-a-waiting-user-turn").flaw(Flaw::ReadStopsAtUserTurn),

@@ -5,10 +5,10 @@ use inbox_protocol::{
     TurnEnd,
 };
 
-use super::{Mutant, breaks, handles::*};
+use super::{Mutant, breaks, helpers::*};
 use crate::{
+    choices::First,
     flaw::Flaw,
-    habits::First,
     node::{Engine, disk::Reach},
 };
 
@@ -37,7 +37,7 @@ fn once() -> Vec<Mutant> {
         breaks(Idle1, "sender-keeps-the-subscription-after-the-carry").flaw(Flaw::SenderKeepsSubscription),
         breaks(Idle1, "subscribers-share-a-notice")
             .or(Idle2)
-            .with(|habits| habits.shares_notices = true)
+            .with(|choices| choices.shares_notices = true)
             .flaw(Flaw::SharesAcrossSubscribers),
         breaks(Idle1, "repeat-subscribes-again").after(|node, _| {
             let repeat = receipts(&mut node.outputs).find(|receipt| is_repeat(receipt));
@@ -125,15 +125,15 @@ fn true_and_on_time() -> Vec<Mutant> {
             }
         }),
         breaks(Idle2, "unconfirmed-offer-drops-its-subscription").or(Idle1).after(|node, _| {
-            for letter in node.disk.letters.values().filter(|l| l.state == MessageState::Unconfirmed) {
-                node.disk.subscriptions.retain(|held| held.message_id != letter.message.message_id);
+            for stored in node.disk.mailbox.values().filter(|it| it.state == MessageState::Unconfirmed) {
+                node.disk.subscriptions.retain(|held| held.message_id != stored.message.message_id);
             }
         }),
         breaks(Idle3, "says-idle-for-the-turn-before").seen_in_the_field().flaw(Flaw::SaysIdleAfterAnyTurn),
         breaks(Idle3, "takes-a-busy-door-for-the-messages-turn").instead(|node, input| {
             let places = node.take_answer(input);
             for place in places.iter().filter(|_| door_said(input) == Some(OfferOutcome::Busy)) {
-                let id = &node.disk.letters[place].message.message_id;
+                let id = &node.disk.mailbox[place].message.message_id;
                 let own = node.disk.subscriptions.iter_mut().filter(|held| held.message_id == *id);
                 own.for_each(|held| held.reach = Reach::Surely);
             }
@@ -145,21 +145,21 @@ fn as_mail() -> Vec<Mutant> {
     vec![
         breaks(Idle4, "refuses-a-notice-for-a-full-queue").flaw(Flaw::LimitsRoomForNotices),
         breaks(Idle4, "refuses-a-long-notice")
-            .with(|habits| habits.loud_notices = true)
+            .with(|choices| choices.loud_notices = true)
             .flaw(Flaw::LimitsSizeOfNotices),
         breaks(Idle4, "files-a-notice-on-top-of-its-own").flaw(Flaw::ForgetsOwnNotices),
         breaks(Idle4, "restart-forgets-which-notices-are-filed").at_start(|node| node.disk.noticed.clear()),
         breaks(Idle4, "notices-jump-the-queue")
             .or(Queue2)
-            .with(|habits| habits.first = First::Newest)
+            .with(|choices| choices.first = First::Newest)
             .flaw(Flaw::NoticesJumpQueue),
         breaks(Idle4, "notices-never-expire").or(Wake3).before(|node, _| {
-            let notices = node.disk.waiting_mut().filter(|letter| letter.message.kind == Kind::Notice);
-            notices.for_each(|letter| letter.first_failure = None);
+            let notices = node.disk.waiting_mut().filter(|stored| stored.message.kind == Kind::Notice);
+            notices.for_each(|stored| stored.first_failure = None);
         }),
         breaks(Idle4, "drops-a-notice-that-fails-once").or(Wake2).after(|node, _| {
             node.lose(
-                node.waiting_where(|letter| letter.message.kind == Kind::Notice && letter.failures > 0),
+                node.waiting_where(|stored| stored.message.kind == Kind::Notice && stored.failures > 0),
             );
         }),
     ]

@@ -2,7 +2,7 @@
 
 use inbox_protocol::{IdempotencyStatus, InputKind, MessageState, Param, Profile, Reason, Rule::*};
 
-use super::{Mutant, breaks, handles::*};
+use super::{Mutant, breaks, helpers::*};
 use crate::flaw::Flaw;
 
 pub fn all() -> Vec<Mutant> {
@@ -25,11 +25,11 @@ pub fn all() -> Vec<Mutant> {
             }
         }),
         breaks(Ac5, "restart-forgets-the-keys-of-finished-mail").at_start(|node| {
-            let letters = &node.disk.letters;
-            node.disk.keys.retain(|used| used.place.is_some_and(|place| letters.contains_key(&place)));
+            let mailbox = &node.disk.mailbox;
+            node.disk.keys.retain(|used| used.place.is_some_and(|place| mailbox.contains_key(&place)));
         }),
         breaks(Ac5, "expiry-frees-the-key").after(|node, _| {
-            let expired = |place| node.disk.letters.get(&place).is_some_and(|l| l.expiry.is_some());
+            let expired = |place| node.disk.mailbox.get(&place).is_some_and(|it| it.expiry.is_some());
             node.disk.keys.retain(|used| !used.place.is_some_and(expired));
         }),
         breaks(Ac5, "read-frees-the-key").after(|node, _| {

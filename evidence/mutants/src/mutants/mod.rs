@@ -6,8 +6,8 @@ mod blunt;
 mod carrier;
 mod durable;
 mod every_node;
-mod handles;
 mod held_out;
+mod helpers;
 mod idle_notice;
 mod keys;
 mod offline;
@@ -21,9 +21,9 @@ mod wake;
 use inbox_protocol::{InputKind, Node, NodeFactory, Param, Profile, Reply, Rule};
 
 use crate::{
+    choices::{Choices, Timing},
     flaw::Flaw,
-    habits::{Habits, Timing},
-    node::{Design, Engine, Hooks, OnDisk, disk::Letter},
+    node::{Design, Engine, Hooks, OnDisk, disk::StoredMessage},
 };
 
 /// A node with one fault.
@@ -128,7 +128,7 @@ impl Mutant {
 
 /// The `plain` lawful node, still to be given the fault by which it breaks `rule`.
 fn breaks(rule: Rule, name: &str) -> Mutant {
-    let design = Design::new(name, Habits::default());
+    let design = Design::new(name, Choices::default());
     Mutant {
         rule,
         alternatives: Vec::new(),
@@ -154,27 +154,27 @@ impl Mutant {
         Self { origin: Origin::Field, ..self }
     }
 
-    fn with(mut self, habit: impl FnOnce(&mut Habits)) -> Self {
-        habit(&mut self.design.habits);
+    fn with(mut self, choose: impl FnOnce(&mut Choices)) -> Self {
+        choose(&mut self.design.choices);
         self
     }
 
     fn declaring(self, profiles: &[Profile]) -> Self {
-        self.with(|habits| habits.profiles = profiles.to_vec())
+        self.with(|choices| choices.profiles = profiles.to_vec())
     }
 
     fn batching(self) -> Self {
-        self.with(|habits| (habits.batch, habits.retries_behind_head) = (usize::MAX, true))
+        self.with(|choices| (choices.batch, choices.retries_behind_head) = (usize::MAX, true))
     }
 
     fn forgetful(self) -> Self {
-        self.with(|habits| habits.forgets = true)
+        self.with(|choices| choices.forgets = true)
     }
 
     fn late_by(self, timing: Timing, slack_ms: u64) -> Self {
-        self.with(|habits| {
-            habits.timing = timing;
-            habits.params.set(Param::Slack, slack_ms);
+        self.with(|choices| {
+            choices.timing = timing;
+            choices.params.set(Param::Slack, slack_ms);
         })
     }
 }
@@ -215,7 +215,7 @@ impl Mutant {
         self.hooked(|hooks| hooks.dies_of = Some(hook))
     }
 
-    fn never_attempts(self, hook: fn(&Engine, &Letter) -> bool) -> Self {
+    fn never_attempts(self, hook: fn(&Engine, &StoredMessage) -> bool) -> Self {
         self.hooked(|hooks| hooks.never_attempts = Some(hook))
     }
 

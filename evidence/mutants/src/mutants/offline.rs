@@ -2,10 +2,10 @@
 
 use inbox_protocol::{CarryOutcome, ExpiryReason, InputKind, Millis, Param, RefusedBy, Rule::*};
 
-use super::{Mutant, breaks, handles::*};
+use super::{Mutant, breaks, helpers::*};
 use crate::{
     flaw::Flaw,
-    node::{Engine, disk::Letter},
+    node::{Engine, disk::StoredMessage},
 };
 
 pub fn all() -> Vec<Mutant> {
@@ -18,14 +18,14 @@ fn pacing() -> Vec<Mutant> {
         breaks(Off1, "record-counts-offline-answers").instead(|node, input| {
             if hub_said(input) == Some(CarryOutcome::Offline) {
                 let places = node.answered_by(input).map(|attempt| attempt.places().to_vec());
-                node.edit(places.unwrap_or_default(), |letter| letter.failures += 1);
+                node.edit(places.unwrap_or_default(), |stored| stored.failures += 1);
             }
             node.take_in(input);
         }),
         breaks(Off2, "each-message-probes-by-itself").seen_in_the_field().flaw(Flaw::EachMessageProbes),
         breaks(Off2, "new-mail-adds-a-probe").after(|node, _| {
             if let Some(place) = node.just_filed() {
-                let machine = node.disk.letters[&place].message.machine.clone();
+                let machine = node.disk.mailbox[&place].message.machine.clone();
                 node.disk
                     .peers
                     .entry(machine)
@@ -62,16 +62,16 @@ fn returning() -> Vec<Mutant> {
     vec![
         breaks(Off3, "mail-trickles-out-when-the-peer-returns").seen_in_the_field().instead(|node, input| {
             let (now, gap) = (node.now, node.params.last_retry_ms);
-            on_return(node, input, |letter, _| {
+            on_return(node, input, |stored, _| {
                 // Each keeps the rhythm that it would have had if it probed by itself.
-                letter.retry_at = Some(now + (gap - Millis(now.since(letter.filed_at).0 % gap.0)));
+                stored.retry_at = Some(now + (gap - Millis(now.since(stored.filed_at).0 % gap.0)));
             });
         }),
         breaks(Off3, "return-releases-only-the-probes-session").instead(|node, input| {
             let later = node.now + node.params.last_retry_ms;
-            on_return(node, input, |letter, same_session| {
+            on_return(node, input, |stored, same_session| {
                 if !same_session {
-                    letter.retry_at = Some(later);
+                    stored.retry_at = Some(later);
                 }
             });
         }),
@@ -85,10 +85,10 @@ fn returning() -> Vec<Mutant> {
         breaks(Wake2, "return-ends-the-retry-waits").or(Off3).instead(|node, input| {
             let probe = node.answered_by(input).and_then(|attempt| attempt.places().first());
             let probe =
-                probe.and_then(|place| node.disk.letters.get(place)).map(|l| l.message.message_id.clone());
-            on_return(node, input, |letter, _| {
-                if Some(&letter.message.message_id) != probe.as_ref() {
-                    letter.retry_at = None;
+                probe.and_then(|place| node.disk.mailbox.get(place)).map(|it| it.message.message_id.clone());
+            on_return(node, input, |stored, _| {
+                if Some(&stored.message.message_id) != probe.as_ref() {
+                    stored.retry_at = None;
                 }
             });
         }),
@@ -115,15 +115,15 @@ fn ceiling() -> Vec<Mutant> {
         }),
         breaks(Off4, "new-mail-begins-the-ceiling-again").after(|node, _| {
             if let Some(place) = node.just_filed() {
-                let machine = node.disk.letters[&place].message.machine.clone();
-                node.mail_for(&machine).for_each(|letter| letter.offline_since = None);
+                let machine = node.disk.mailbox[&place].message.machine.clone();
+                node.mail_for(&machine).for_each(|stored| stored.offline_since = None);
             }
         }),
         breaks(Off4, "ceiling-runs-on-after-the-machine-answered").instead(|node, input| {
-            let since: Vec<_> = node.disk.waiting().map(|(place, l)| (place, l.offline_since)).collect();
+            let since: Vec<_> = node.disk.waiting().map(|(place, it)| (place, it.offline_since)).collect();
             node.take_in(input);
             for (place, since) in since {
-                node.edit([place], |letter| letter.offline_since = since.or(letter.offline_since));
+                node.edit([place], |stored| stored.offline_since = since.or(stored.offline_since));
             }
         }),
         breaks(Off4, "ceiling-runs-from-the-filing").before(|node, input| {
@@ -131,22 +131,22 @@ fn ceiling() -> Vec<Mutant> {
                 node.destination(input).filter(|_| hub_said(input) == Some(CarryOutcome::Offline))
             {
                 node.mail_for(&to.machine)
-                    .for_each(|l| l.offline_since = l.offline_since.or(Some(l.filed_at)));
+                    .for_each(|it| it.offline_since = it.offline_since.or(Some(it.filed_at)));
             }
         }),
         breaks(Off4, "only-the-probe-waits-through-an-answer").instead(|node, input| {
             let probes = node.take_answer(input);
             if hub_said(input) == Some(CarryOutcome::Offline) {
-                let mut others = node.waiting_where(|letter| letter.offline_since == Some(node.now));
+                let mut others = node.waiting_where(|stored| stored.offline_since == Some(node.now));
                 others.retain(|place| !probes.contains(place));
-                node.edit(others, |letter| letter.offline_since = None);
+                node.edit(others, |stored| stored.offline_since = None);
             }
         }),
         breaks(Off5, "expires-offline-mail-by-a-timer").flaw(Flaw::ExpiresOfflineMailByTimer),
         breaks(Off5, "sender-that-was-down-expires-mail-without-asking").seen_in_the_field().at_start(
             |node| {
                 let overdue =
-                    node.waiting_where(|letter| node.ceiling_time(letter).is_some_and(|at| at <= node.now));
+                    node.waiting_where(|stored| node.ceiling_time(stored).is_some_and(|at| at <= node.now));
                 overdue.into_iter().for_each(|place| node.expire(place, ExpiryReason::Offline));
             },
         ),
@@ -155,15 +155,15 @@ fn ceiling() -> Vec<Mutant> {
 
 /// Takes `input` in. If that ends a machine's pacing, `edit` gets each message that waits for the machine,
 /// and whether it is for the same session as the probe.
-fn on_return(node: &mut Engine, input: &InputKind, edit: impl Fn(&mut Letter, bool)) {
+fn on_return(node: &mut Engine, input: &InputKind, edit: impl Fn(&mut StoredMessage, bool)) {
     let paced = node.destination(input).filter(|to| node.peer(&to.machine).paced);
     node.take_in(input);
     if let Some(to) = paced.filter(|to| !node.peer(&to.machine).paced) {
-        node.mail_for(&to.machine).for_each(|letter| edit(letter, letter.is_for(&to)));
+        node.mail_for(&to.machine).for_each(|stored| edit(stored, stored.is_for(&to)));
     }
 }
 
 fn begin_ceiling_again(node: &mut Engine) {
-    node.disk.waiting_mut().for_each(|letter| letter.offline_since = None);
+    node.disk.waiting_mut().for_each(|stored| stored.offline_since = None);
     node.disk.peers.values_mut().for_each(|peer| peer.offline_since = None);
 }

@@ -2,10 +2,10 @@
 
 use inbox_protocol::{CarryOutcome, InputKind, OfferOutcome, Profile, Rule::*, SessionState};
 
-use super::{Mutant, breaks, handles::*};
+use super::{Mutant, breaks, helpers::*};
 use crate::{
+    choices::{First, Timing},
     flaw::Flaw,
-    habits::{First, Timing},
     node::Engine,
 };
 
@@ -22,7 +22,7 @@ pub fn all() -> Vec<Mutant> {
         breaks(Queue1, "takes-a-session-for-idle-after-unknown")
             .instead(|node, input| node.learn_nothing_from(OfferOutcome::Unknown, input)),
         breaks(Queue1, "start-takes-busy-sessions-for-idle").at_start(|node| {
-            if !node.disk.letters.is_empty() {
+            if !node.disk.mailbox.is_empty() {
                 let busy = node.sessions.values_mut().filter(|session| session.state == SessionState::Busy);
                 busy.for_each(|session| session.state = SessionState::Idle);
             }
@@ -41,11 +41,11 @@ pub fn all() -> Vec<Mutant> {
             .late_by(Timing::Polling, 250)
             .after(|node, _| {
                 let Some(place) = node.just_filed() else { return };
-                let letter = &node.disk.letters[&place];
-                let has_failed = |place| node.disk.letters[&place].failures > 0;
-                if letter.message.machine == node.machine
-                    && node.can_offer(letter)
-                    && !node.queued_for(&letter.message.session_id).into_iter().any(has_failed)
+                let stored = &node.disk.mailbox[&place];
+                let has_failed = |place| node.disk.mailbox[&place].failures > 0;
+                if stored.message.machine == node.machine
+                    && node.can_offer(stored)
+                    && !node.queued_for(&stored.message.session_id).into_iter().any(has_failed)
                 {
                     node.offer_waiting(place);
                 }
@@ -57,7 +57,7 @@ pub fn all() -> Vec<Mutant> {
         breaks(Queue2, "overtakes-a-head-that-waits-to-retry").flaw(Flaw::OvertakesFailedHead),
         breaks(Queue2, "carries-behind-an-open-carry").flaw(Flaw::PipelinesCarries),
         breaks(Queue2, "high-importance-jumps-the-queue")
-            .with(|habits| habits.first = First::Newest)
+            .with(|choices| choices.first = First::Newest)
             .flaw(Flaw::ImportantMailJumpsQueue),
         breaks(Queue2, "busy-door-sends-mail-to-the-back").instead(|node, input| {
             let places = node.take_answer(input);
@@ -72,13 +72,13 @@ pub fn all() -> Vec<Mutant> {
             }
         }),
         breaks(Queue2, "restart-sorts-mail-by-id-as-text").at_start(|node| {
-            let mut places = node.waiting_where(|letter| !letter.in_attempt);
-            places.sort_by_key(|place| node.disk.letters[place].message.message_id.clone());
+            let mut places = node.waiting_where(|stored| !stored.in_attempt);
+            places.sort_by_key(|place| node.disk.mailbox[place].message.message_id.clone());
             node.requeue(places);
         }),
         breaks(Queue2, "orders-mail-by-the-wall-clock").after(|node, _| {
             if node.just_filed().is_some() {
-                node.requeue(node.waiting_where(|letter| letter.filed_at > node.now && !letter.in_attempt));
+                node.requeue(node.waiting_where(|stored| stored.filed_at > node.now && !stored.in_attempt));
             }
         }),
         breaks(Queue3, "holds-mail-after-an-aborted-turn").flaw(Flaw::HoldsMailAfterAbort),

@@ -2,7 +2,7 @@
 
 use inbox_protocol::{InputKind, MessageState, Rule::*};
 
-use super::{Mutant, breaks, handles::*};
+use super::{Mutant, breaks, helpers::*};
 use crate::{
     flaw::Flaw,
     node::{Engine, disk::Place},
@@ -15,7 +15,8 @@ pub fn all() -> Vec<Mutant> {
         breaks(Read1, "read-takes-waiting-user-turns").flaw(Flaw::ReadsWaitingUserTurns),
         breaks(Read1, "read-takes-a-remote-namesakes-mail").or(Msg1).flaw(Flaw::ReadsOutgoingMail),
         breaks(Read1, "read-skips-unconfirmed-mail").instead(|node, input| {
-            let unconfirmed = node.disk.letters.iter().filter(|(_, l)| l.state == MessageState::Unconfirmed);
+            let unconfirmed =
+                node.disk.mailbox.iter().filter(|(_, it)| it.state == MessageState::Unconfirmed);
             read_without(unconfirmed.map(|(&place, _)| place).collect(), node, input);
         }),
         breaks(Read1, "read-returns-at-most-three").instead(|node, input| {
@@ -24,7 +25,8 @@ pub fn all() -> Vec<Mutant> {
         }),
         breaks(Read1, "inspect-leaves-out-open-attempts").in_reply(|node, _, reply| {
             for rows in listing(reply) {
-                let open = |id| node.disk.waiting().any(|(_, l)| l.in_attempt && l.message.message_id == id);
+                let open =
+                    |id| node.disk.waiting().any(|(_, it)| it.in_attempt && it.message.message_id == id);
                 rows.retain(|row| !open(row.message_id.clone()));
             }
         }),
@@ -50,7 +52,7 @@ pub fn all() -> Vec<Mutant> {
 /// Takes `input` in, and hides some messages from it if it is a `read`.
 fn read_without(mut hidden: Vec<Place>, node: &mut Engine, input: &InputKind) {
     hidden.retain(|_| matches!(input, InputKind::Read { .. }));
-    let letters: Vec<_> = hidden.iter().filter_map(|place| node.disk.letters.remove_entry(place)).collect();
+    let kept: Vec<_> = hidden.iter().filter_map(|place| node.disk.mailbox.remove_entry(place)).collect();
     node.take_in(input);
-    node.disk.letters.extend(letters);
+    node.disk.mailbox.extend(kept);
 }

@@ -5,7 +5,7 @@ use inbox_protocol::{
     Reason, Rule::*, SessionState,
 };
 
-use super::{Mutant, breaks, handles::*};
+use super::{Mutant, breaks, helpers::*};
 use crate::{
     flaw::Flaw,
     node::{Engine, disk::Attempt},
@@ -52,7 +52,7 @@ fn modes() -> Vec<Mutant> {
             {
                 for messages in offered(reply) {
                     let waiting = node.queued_for(&messages[0].session_id);
-                    messages.extend(waiting.iter().map(|place| node.disk.letters[place].message.clone()));
+                    messages.extend(waiting.iter().map(|place| node.disk.mailbox[place].message.clone()));
                 }
             }
         }),
@@ -127,7 +127,7 @@ fn fields() -> Vec<Mutant> {
         breaks(Ac6, "never-answers-a-repeat-that-waits").after(|node, _| node.repeats.clear()),
         breaks(Ac6, "machines-make-the-same-ids").flaw(Flaw::IdsOmitTheMachine),
         breaks(Ac6, "restart-reuses-ids-if-nothing-is-held").at_start(|node| {
-            if node.disk.letters.is_empty() {
+            if node.disk.mailbox.is_empty() {
                 node.disk.ids_made = 0;
             }
         }),
@@ -140,7 +140,7 @@ fn doors() -> Vec<Mutant> {
         breaks(Door1, "does-not-count-a-requests-own-failure").or(Wake2).flaw(Flaw::OwnOfferIsNotCounted),
         breaks(Door1, "counts-a-failure-at-a-door-that-it-skipped")
             .or(Msg4)
-            .with(|habits| habits.skips_ended_door = true)
+            .with(|choices| choices.skips_ended_door = true)
             .after(|node, input| {
                 if let Some(place) = node.just_filed()
                     && node.asks_for(input, SessionState::Ended)

@@ -3,7 +3,7 @@
 use inbox_protocol::{Importance, InputKind, Kind, Param, Reason, Rule::*};
 use serde_json::Value;
 
-use super::{Mutant, breaks, handles::*};
+use super::{Mutant, breaks, helpers::*};
 use crate::flaw::Flaw;
 
 pub fn all() -> Vec<Mutant> {
@@ -64,7 +64,7 @@ fn too_strict() -> Vec<Mutant> {
         rejects("expired-mail-takes-up-room").instead(|node, input| {
             let queues = field(input, "delivery") == "after_turn" && field(input, KEY).is_null();
             node.reject_if(input, Reason::QueueFull, |node, request| {
-                let held = node.disk.letters.values().filter(|letter| letter.is_for(&request.to));
+                let held = node.disk.mailbox.values().filter(|stored| stored.is_for(&request.to));
                 queues && held.count() as u64 >= node.params.queue_capacity
             });
         }),
@@ -104,8 +104,8 @@ fn passed_on() -> Vec<Mutant> {
         }),
         breaks(Req3, "restart-resets-importance").at_start(|node| {
             let requested =
-                node.disk.letters.values_mut().filter(|letter| letter.message.kind != Kind::Notice);
-            requested.for_each(|letter| letter.message.importance = Some(Importance::Normal));
+                node.disk.mailbox.values_mut().filter(|stored| stored.message.kind != Kind::Notice);
+            requested.for_each(|stored| stored.message.importance = Some(Importance::Normal));
         }),
         breaks(Req3, "offers-all-mail-as-the-owners").in_reply(|node, _, reply| {
             for message in offered(reply).flatten().filter(|message| message.kind != Kind::Notice) {

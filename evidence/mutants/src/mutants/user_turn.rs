@@ -2,13 +2,13 @@
 
 use inbox_protocol::{ExpiryReason, InputKind, Kind, OfferOutcome, Rule::*, SessionState};
 
-use super::{Mutant, breaks, handles::*};
+use super::{Mutant, breaks, helpers::*};
 use crate::flaw::Flaw;
 
 pub fn all() -> Vec<Mutant> {
     vec![
         breaks(Turn1, "restart-forgets-drafts").at_start(|node| {
-            if !node.disk.letters.is_empty() {
+            if !node.disk.mailbox.is_empty() {
                 node.sessions.values_mut().for_each(|session| session.draft = false);
             }
         }),
@@ -34,11 +34,11 @@ pub fn all() -> Vec<Mutant> {
         breaks(Turn1, "waiting-user-turn-holds-up-mail-behind-it").flaw(Flaw::UserTurnsShareTheLane),
         breaks(Turn1, "counts-the-answer-draft").or(Turn2).or(Wake1).flaw(Flaw::CountsDraft),
         breaks(Turn1, "gives-up-on-a-draft-after-a-lifetime").or(Wake3).before(|node, _| {
-            let stale = node.waiting_where(|letter| {
-                letter.message.machine == node.machine
-                    && node.draft_blocks(&letter.message.session_id, letter.message.kind)
-                    && node.now.since(letter.filed_at) >= node.params.local_wake_lifetime_ms
-                    && !letter.in_attempt
+            let stale = node.waiting_where(|stored| {
+                stored.message.machine == node.machine
+                    && node.draft_blocks(&stored.message.session_id, stored.message.kind)
+                    && node.now.since(stored.filed_at) >= node.params.local_wake_lifetime_ms
+                    && !stored.in_attempt
             });
             stale.into_iter().for_each(|place| node.expire(place, ExpiryReason::Failed));
         }),
@@ -47,7 +47,7 @@ pub fn all() -> Vec<Mutant> {
             let Some(session) = session_in(input) else { return };
             if node.draft_blocks(&session.session_id, Kind::UserTurn) && !session.draft {
                 let places = node.queued_for(&session.session_id);
-                node.edit(places, |letter| letter.held = letter.message.kind == Kind::UserTurn);
+                node.edit(places, |stored| stored.held = stored.message.kind == Kind::UserTurn);
             }
         }),
     ]

@@ -5,8 +5,8 @@ use inbox_protocol::{
     Rule::*, SessionState,
 };
 
-use super::{Mutant, breaks, handles::*};
-use crate::{flaw::Flaw, node::disk::Letter};
+use super::{Mutant, breaks, helpers::*};
+use crate::{flaw::Flaw, node::disk::StoredMessage};
 
 pub fn all() -> Vec<Mutant> {
     [counting(), waits(), expiry(), records(), clock()].into_iter().flatten().collect()
@@ -18,7 +18,7 @@ fn counting() -> Vec<Mutant> {
             let places = node.take_answer(input);
             if door_said(input) == Some(OfferOutcome::Busy) {
                 places.iter().for_each(|&place| node.fail(place));
-                node.edit(places, |letter| letter.retry_at = None);
+                node.edit(places, |stored| stored.retry_at = None);
             }
         }),
         breaks(Wake1, "backs-off-from-a-busy-door").flaw(Flaw::CountsBusy),
@@ -38,26 +38,26 @@ fn waits() -> Vec<Mutant> {
         breaks(Wake2, "backs-off-linearly").flaw(Flaw::BacksOffLinearly),
         breaks(Wake2, "wait-wraps-after-32-failures").instead(|node, input| {
             for place in node.take_answer(input) {
-                let failures = node.disk.letters.get(&place).map_or(0, |letter| letter.failures);
+                let failures = node.disk.mailbox.get(&place).map_or(0, |stored| stored.failures);
                 if failures > 32 {
                     let wrapped = node.now + node.wait((failures - 1) % 32 + 1);
-                    node.edit([place], |letter| letter.retry_at = letter.retry_at.and(Some(wrapped)));
+                    node.edit([place], |stored| stored.retry_at = stored.retry_at.and(Some(wrapped)));
                 }
             }
         }),
         breaks(Wake2, "restart-ends-the-waits")
-            .at_start(|node| node.disk.waiting_mut().for_each(|letter| letter.retry_at = None)),
+            .at_start(|node| node.disk.waiting_mut().for_each(|stored| stored.retry_at = None)),
         breaks(Wake2, "wake-node-begins-each-wait-again-at-a-restart").declaring(&[Profile::Wake]).at_start(
             |node| {
-                for place in node.waiting_where(|letter| letter.retry_at.is_some()) {
-                    let again = node.now + node.wait(node.disk.letters[&place].failures);
-                    node.edit([place], |letter| letter.retry_at = Some(again));
+                for place in node.waiting_where(|stored| stored.retry_at.is_some()) {
+                    let again = node.now + node.wait(node.disk.mailbox[&place].failures);
+                    node.edit([place], |stored| stored.retry_at = Some(again));
                 }
             },
         ),
         breaks(Wake2, "new-mail-ends-the-heads-wait").after(|node, _| {
-            if let Some(place) = node.just_filed().filter(|place| node.disk.letters[place].failures == 0) {
-                node.end_retry_waits(&node.disk.letters[&place].message.to());
+            if let Some(place) = node.just_filed().filter(|place| node.disk.mailbox[place].failures == 0) {
+                node.end_retry_waits(&node.disk.mailbox[&place].message.to());
             }
         }),
         breaks(Wake2, "read-ends-the-wait-of-a-user-turn").after(|node, input| {
@@ -67,21 +67,21 @@ fn waits() -> Vec<Mutant> {
         }),
         breaks(Wake2, "any-sessions-input-ends-all-waits").after(|node, input| {
             if session_in(input).is_some() {
-                let local = node.waiting_where(|letter| letter.message.machine == node.machine);
-                node.edit(local, |letter| letter.retry_at = None);
+                let local = node.waiting_where(|stored| stored.message.machine == node.machine);
+                node.edit(local, |stored| stored.retry_at = None);
             }
         }),
         breaks(Wake2, "local-namesake-ends-the-wait-of-remote-mail").after(|node, input| {
             if let Some(session) = session_in(input) {
-                let namesakes = node.waiting_where(|letter| letter.message.session_id == session.session_id);
-                node.edit(namesakes, |letter| letter.retry_at = None);
+                let namesakes = node.waiting_where(|stored| stored.message.session_id == session.session_id);
+                node.edit(namesakes, |stored| stored.retry_at = None);
             }
         }),
         breaks(Wake2, "one-carry-ends-the-waits-of-its-whole-machine").instead(|node, input| {
             let to = node.destination(input).filter(|to| !node.peer(&to.machine).paced);
             node.take_in(input);
             if let Some(to) = to.filter(|_| hub_said(input) == Some(CarryOutcome::Filed)) {
-                node.mail_for(&to.machine).for_each(|letter| letter.retry_at = None);
+                node.mail_for(&to.machine).for_each(|stored| stored.retry_at = None);
             }
         }),
         breaks(Wake2, "inspect-cancels-the-timer").in_reply(|_, input, reply| {
@@ -92,7 +92,7 @@ fn waits() -> Vec<Mutant> {
         breaks(Wake2, "early-tick-retries-a-millisecond-early").before(|node, input| {
             let soon = Some(node.now + Millis(1));
             if *input == InputKind::Tick {
-                node.disk.waiting_mut().filter(|l| l.retry_at == soon).for_each(|l| l.retry_at = None);
+                node.disk.waiting_mut().filter(|it| it.retry_at == soon).for_each(|it| it.retry_at = None);
             }
         }),
     ]
@@ -111,24 +111,24 @@ fn expiry() -> Vec<Mutant> {
         breaks(Wake3, "carries-get-the-local-lifetime")
             .at_start(|node| node.params.remote_wake_lifetime_ms = node.params.local_wake_lifetime_ms),
         breaks(Wake3, "restart-begins-the-lifetime-again")
-            .at_start(|node| node.disk.waiting_mut().for_each(|letter| letter.first_failure = None)),
+            .at_start(|node| node.disk.waiting_mut().for_each(|stored| stored.first_failure = None)),
         breaks(Wake3, "resuming-a-session-begins-the-lifetime-again").after(|node, input| {
             if let Some(session) = session_in(input).filter(|session| session.state != SessionState::Ended) {
-                node.edit(node.queued_for(&session.session_id), |letter| letter.first_failure = None);
+                node.edit(node.queued_for(&session.session_id), |stored| stored.first_failure = None);
             }
         }),
         breaks(Wake3, "busy-door-begins-the-lifetime-again").instead(|node, input| {
             let places = node.take_answer(input);
             if door_said(input) == Some(OfferOutcome::Busy) {
-                node.edit(places, |letter| letter.first_failure = None);
+                node.edit(places, |stored| stored.first_failure = None);
             }
         }),
         breaks(Wake3, "expires-in-place-of-the-last-attempt").before(|node, _| {
-            let spent = |letter: &Letter| {
-                letter.message.machine == node.machine
-                    && letter.retry_at.is_some_and(|at| at <= node.now)
-                    && letter.failures >= node.params.wake_attempts
-                    && letter
+            let spent = |stored: &StoredMessage| {
+                stored.message.machine == node.machine
+                    && stored.retry_at.is_some_and(|at| at <= node.now)
+                    && stored.failures >= node.params.wake_attempts
+                    && stored
                         .first_failure
                         .is_some_and(|at| node.now.since(at) >= node.params.local_wake_lifetime_ms)
             };
@@ -140,18 +140,20 @@ fn expiry() -> Vec<Mutant> {
 fn records() -> Vec<Mutant> {
     vec![
         breaks(Wake4, "deletes-expired-mail")
-            .after(|node, _| node.disk.letters.retain(|_, l| l.expiry.is_none())),
+            .after(|node, _| node.disk.mailbox.retain(|_, it| it.expiry.is_none())),
         breaks(Wake4, "resuming-a-session-revives-expired-mail").after(|node, input| {
             if let Some(session) = session_in(input).filter(|session| session.state == SessionState::Idle) {
                 let to = node.local(&session.session_id);
-                let expired = node.disk.letters.values_mut().filter(|l| l.expiry.is_some() && l.is_for(&to));
-                expired.for_each(|letter| *letter = Letter::new(letter.message.clone(), letter.filed_at));
+                let expired =
+                    node.disk.mailbox.values_mut().filter(|it| it.expiry.is_some() && it.is_for(&to));
+                expired
+                    .for_each(|stored| *stored = StoredMessage::new(stored.message.clone(), stored.filed_at));
             }
         }),
         breaks(Wake4, "restart-announces-each-expiry-again").at_start(|node| {
-            node.outputs.extend(node.disk.letters.values().filter_map(|letter| {
-                let message_id = letter.message.message_id.clone();
-                Some(Output::Expired { message_id, expiry: letter.expiry?, detail: None })
+            node.outputs.extend(node.disk.mailbox.values().filter_map(|stored| {
+                let message_id = stored.message.message_id.clone();
+                Some(Output::Expired { message_id, expiry: stored.expiry?, detail: None })
             }));
         }),
         breaks(Wake4, "record-leaves-out-the-last-failure").after(|node, _| {
@@ -162,11 +164,11 @@ fn records() -> Vec<Mutant> {
             }
         }),
         breaks(Wake4, "restart-dates-each-record-anew").at_start(|node| {
-            let records = node.disk.letters.values_mut().filter_map(|letter| letter.expiry.as_mut());
+            let records = node.disk.mailbox.values_mut().filter_map(|stored| stored.expiry.as_mut());
             records.for_each(|expiry| expiry.at_ms = node.now);
         }),
         breaks(Wake4, "stores-every-expiry-as-failed").after(|node, _| {
-            let records = node.disk.letters.values_mut().filter_map(|letter| letter.expiry.as_mut());
+            let records = node.disk.mailbox.values_mut().filter_map(|stored| stored.expiry.as_mut());
             records.for_each(|expiry| expiry.reason = ExpiryReason::Failed);
         }),
         breaks(Wake4, "read-erases-the-record").after(|node, _| {

@@ -6,15 +6,15 @@ use inbox_protocol::{
 
 use super::{
     Engine,
-    disk::{Attempt, Letter, Peer, Place},
+    disk::{Attempt, Peer, Place, StoredMessage},
     schedule::AT_ONCE,
 };
 use crate::flaw::Flaw;
 
 impl Engine {
     /// When a head for another machine is to be carried; never, while it waits for an answer.
-    pub(super) fn carry_time(&self, letter: &Letter) -> Option<Timestamp> {
-        let machine = &letter.message.machine;
+    pub(super) fn carry_time(&self, stored: &StoredMessage) -> Option<Timestamp> {
+        let machine = &stored.message.machine;
         let peer = self.peer(machine);
         let mut open = self.disk.open.iter().map(|(_, attempt)| attempt);
         if self.flawed(Flaw::OneCarryPerMachine)
@@ -23,15 +23,15 @@ impl Engine {
             return None;
         }
         if !peer.paced || self.flawed(Flaw::EachMessageProbes) {
-            return Some(letter.retry_at.unwrap_or(AT_ONCE));
+            return Some(stored.retry_at.unwrap_or(AT_ONCE));
         }
         // OFF-2
         let blocked = self.disk.open.iter().any(|(_, attempt)| {
             matches!(attempt, Attempt::Carry { to, probe, .. }
-                if to.machine == *machine && (*probe || !self.habits.probes_past_open_carries))
+                if to.machine == *machine && (*probe || !self.choices.probes_past_open_carries))
         }) && !self.flawed(Flaw::OverlapsProbes);
         let last =
-            if self.habits.probes_early { peer.last_began } else { peer.last_began.max(peer.last_ended) };
+            if self.choices.probes_early { peer.last_began } else { peer.last_began.max(peer.last_ended) };
         (!blocked).then(|| last.map_or(AT_ONCE, |last| last + self.params.last_retry_ms))
     }
 
@@ -54,7 +54,7 @@ impl Engine {
             CarryOutcome::Offline if self.flawed(Flaw::EachMessageProbes) => self.put_off(place),
             CarryOutcome::Offline => {} // OFF-1
         }
-        if outcome == CarryOutcome::Filed && self.habits.retries_on_success {
+        if outcome == CarryOutcome::Filed && self.choices.retries_on_success {
             self.end_retry_waits(&to);
         }
         let mut peer = Peer { last_ended: Some(self.now), ..self.peer(&to.machine) };
@@ -63,11 +63,11 @@ impl Engine {
             self.waited_through_offline(&to.machine, *peer.offline_since.get_or_insert(self.now));
         } else if outcome == CarryOutcome::Filed || by == Some(RefusedBy::Machine) {
             (peer.paced, peer.offline_since) = (false, None);
-            self.mail_for(&to.machine).for_each(|letter| letter.offline_since = None);
-        } else if self.habits.unpaces_on_other_answers {
+            self.mail_for(&to.machine).for_each(|stored| stored.offline_since = None);
+        } else if self.choices.unpaces_on_other_answers {
             peer.paced = false;
         }
-        if self.habits.unpaces_when_empty && self.mail_for(&to.machine).next().is_none() {
+        if self.choices.unpaces_when_empty && self.mail_for(&to.machine).next().is_none() {
             peer.paced = false;
         }
         self.disk.peers.insert(to.machine, peer);
@@ -76,12 +76,12 @@ impl Engine {
     /// OFF-4 and OFF-5.
     fn waited_through_offline(&mut self, machine: &MachineId, first_answer: Timestamp) {
         let mut overdue = Vec::new();
-        for (&place, letter) in &mut self.disk.letters {
-            if letter.waits() && letter.message.machine == *machine {
-                let own_first = *letter.offline_since.get_or_insert(self.now);
+        for (&place, stored) in &mut self.disk.mailbox {
+            if stored.waits() && stored.message.machine == *machine {
+                let own_first = *stored.offline_since.get_or_insert(self.now);
                 let since =
-                    if self.habits.ceiling_per_machine { first_answer.min(own_first) } else { own_first };
-                if !letter.in_attempt && self.now.since(since) >= self.params.offline_ceiling_ms {
+                    if self.choices.ceiling_per_machine { first_answer.min(own_first) } else { own_first };
+                if !stored.in_attempt && self.now.since(since) >= self.params.offline_ceiling_ms {
                     overdue.push(place);
                 }
             }
@@ -90,21 +90,21 @@ impl Engine {
     }
 
     /// When a message has waited out the ceiling, and so has its machine.
-    pub fn ceiling_time(&self, letter: &Letter) -> Option<Timestamp> {
-        let since = letter.offline_since?.max(self.peer(&letter.message.machine).offline_since?);
-        (!letter.in_attempt).then_some(since + self.params.offline_ceiling_ms)
+    pub fn ceiling_time(&self, stored: &StoredMessage) -> Option<Timestamp> {
+        let since = stored.offline_since?.max(self.peer(&stored.message.machine).offline_since?);
+        (!stored.in_attempt).then_some(since + self.params.offline_ceiling_ms)
     }
 
     pub fn put_off(&mut self, place: Place) {
         let retry_at = Some(self.now + self.params.last_retry_ms);
-        self.disk.letters.entry(place).and_modify(|letter| letter.retry_at = retry_at);
+        self.disk.mailbox.entry(place).and_modify(|stored| stored.retry_at = retry_at);
     }
 
     pub fn peer(&self, machine: &MachineId) -> Peer {
         self.disk.peers.get(machine).copied().unwrap_or_default()
     }
 
-    pub fn mail_for(&mut self, machine: &MachineId) -> impl Iterator<Item = &mut Letter> {
-        self.disk.waiting_mut().filter(move |letter| letter.message.machine == *machine)
+    pub fn mail_for(&mut self, machine: &MachineId) -> impl Iterator<Item = &mut StoredMessage> {
+        self.disk.waiting_mut().filter(move |stored| stored.message.machine == *machine)
     }
 }

@@ -22,7 +22,7 @@ pub(crate) struct Disk {
     pub ids_made: u64,
     pub places_taken: u64,
     /// Mail that is waiting, expired or unconfirmed.
-    pub letters: BTreeMap<Place, Letter>,
+    pub mailbox: BTreeMap<Place, StoredMessage>,
     /// Mail that is delivered, read or carried.
     pub finished: Vec<HeldMessage>,
     pub keys: Vec<UsedKey>,
@@ -45,19 +45,19 @@ impl Disk {
         Place(self.places_taken)
     }
 
-    pub fn waiting(&self) -> impl Iterator<Item = (Place, &Letter)> {
-        self.letters.iter().filter(|(_, letter)| letter.waits()).map(|(&place, letter)| (place, letter))
+    pub fn waiting(&self) -> impl Iterator<Item = (Place, &StoredMessage)> {
+        self.mailbox.iter().filter(|(_, stored)| stored.waits()).map(|(&place, stored)| (place, stored))
     }
 
-    pub fn waiting_mut(&mut self) -> impl Iterator<Item = &mut Letter> {
-        self.letters.values_mut().filter(|letter| letter.waits())
+    pub fn waiting_mut(&mut self) -> impl Iterator<Item = &mut StoredMessage> {
+        self.mailbox.values_mut().filter(|stored| stored.waits())
     }
 
     /// Takes an attempt off the open list, and frees its messages.
     pub fn close(&mut self, call: Call) -> Option<Attempt> {
         let (_, attempt) = self.open.remove(self.open.iter().position(|(open, _)| *open == call)?);
         for place in attempt.places() {
-            self.letters.entry(*place).and_modify(|letter| letter.in_attempt = false);
+            self.mailbox.entry(*place).and_modify(|stored| stored.in_attempt = false);
         }
         Some(attempt)
     }
@@ -65,7 +65,7 @@ impl Disk {
 
 /// A filed message.
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Letter {
+pub(crate) struct StoredMessage {
     pub message: Message,
     pub state: MessageState,
     pub filed_at: Timestamp,
@@ -80,7 +80,7 @@ pub(crate) struct Letter {
     pub expiry: Option<Expiry>,
 }
 
-impl Letter {
+impl StoredMessage {
     pub fn new(message: Message, filed_at: Timestamp) -> Self {
         Self {
             message,

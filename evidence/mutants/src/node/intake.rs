@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::{
     Engine,
-    disk::{Attempt, Letter, Place, Undecided},
+    disk::{Attempt, Place, StoredMessage, Undecided},
     request::{Asked, Obstacle, Request, is_queued, malformed_receipt},
 };
 use crate::flaw::Flaw;
@@ -84,14 +84,14 @@ impl Engine {
     }
 
     pub fn is_full(&self, to: &Address) -> bool {
-        let waiting = self.disk.waiting().filter(|(_, letter)| letter.is_for(to));
-        let overlooked = |letter: &Letter| {
-            self.flawed(Flaw::OpenMailTakesNoRoom) && letter.in_attempt
+        let waiting = self.disk.waiting().filter(|(_, stored)| stored.is_for(to));
+        let overlooked = |stored: &StoredMessage| {
+            self.flawed(Flaw::OpenMailTakesNoRoom) && stored.in_attempt
                 || self.flawed(Flaw::BlockedUserTurnsTakeNoRoom)
                     && to.machine == self.machine
-                    && self.draft_blocks(&to.session_id, letter.message.kind)
+                    && self.draft_blocks(&to.session_id, stored.message.kind)
         };
-        let counted = waiting.filter(|(_, letter)| !overlooked(letter));
+        let counted = waiting.filter(|(_, stored)| !overlooked(stored));
         counted.count() as u64 >= self.params.queue_capacity && !self.flawed(Flaw::IgnoresCapacity)
     }
 
@@ -104,11 +104,11 @@ impl Engine {
             || self.has_open_offer(id) && !self.flawed(Flaw::NowIgnoresOpenOffer)
             || self.draft_blocks(id, request.kind)
             || self.flawed(Flaw::NowWaitsBehindMail)
-                && self.disk.waiting().any(|(_, l)| l.is_for(&request.to))
+                && self.disk.waiting().any(|(_, it)| it.is_for(&request.to))
         {
             Some(Obstacle::Busy)
         } else {
-            (self.is(id, SessionState::Ended) && self.habits.skips_ended_door)
+            (self.is(id, SessionState::Ended) && self.choices.skips_ended_door)
                 .then_some(Obstacle::Unavailable)
         }
     }

@@ -4,7 +4,7 @@ use inbox_protocol::{Caller, IdempotencyStatus, Reason, Receipt, Timestamp};
 
 use super::{
     Engine,
-    disk::{Letter, Place, UsedKey},
+    disk::{Place, StoredMessage, UsedKey},
     request::{Asked, Request},
 };
 use crate::flaw::Flaw;
@@ -56,12 +56,13 @@ impl Engine {
 
     /// Drops the keys and ids whose retention, which is inclusive, has passed.
     pub(super) fn forget(&mut self) {
-        if !self.habits.forgets {
+        if !self.choices.forgets {
             return;
         }
         let (now, params, disk) = (self.now, self.params, &mut self.disk);
         disk.keys.retain(|used| {
-            let waits = used.place.and_then(|place| disk.letters.get(&place)).is_some_and(Letter::waits);
+            let waits =
+                used.place.and_then(|place| disk.mailbox.get(&place)).is_some_and(StoredMessage::waits);
             waits || now.since(used.at) <= params.key_retention_ms
         });
         for ids in [&mut disk.carried_in, &mut disk.noticed] {

@@ -6,7 +6,7 @@ use inbox_protocol::{
 
 use super::{
     Engine,
-    disk::{Letter, Place, Reach},
+    disk::{Place, Reach, StoredMessage},
 };
 use crate::flaw::Flaw;
 
@@ -23,38 +23,38 @@ impl Engine {
         self.subscribe(&message, at);
         // An id that is carried in again after its retention starts afresh.
         self.disk.finished.retain(|row| row.message_id != message.message_id);
-        self.disk.letters.insert(place, Letter::new(message, at));
+        self.disk.mailbox.insert(place, StoredMessage::new(message, at));
     }
 
     /// Moves a message to a state without a wake. `in_turn` says whether its session is then taken for busy.
     pub fn end_wake(&mut self, place: Place, state: MessageState, in_turn: bool) {
-        let Some(mut letter) = self.disk.letters.remove(&place) else { return };
-        letter.state = state;
-        let id = &letter.message.message_id;
+        let Some(mut stored) = self.disk.mailbox.remove(&place) else { return };
+        stored.state = state;
+        let id = &stored.message.message_id;
         match state {
             MessageState::Carried => self.hand_over_subscription(id),
             MessageState::Delivered | MessageState::Read if in_turn => self.reached(id, Reach::Surely, true),
             _ => self.reached(id, Reach::Perhaps, in_turn),
         }
         if state == MessageState::Unconfirmed {
-            self.disk.letters.insert(place, letter);
-        } else if !self.habits.terse_inspect {
-            self.disk.finished.push(letter.row());
+            self.disk.mailbox.insert(place, stored);
+        } else if !self.choices.terse_inspect {
+            self.disk.finished.push(stored.row());
         }
     }
 
     /// READ-1 and READ-2.
     pub(super) fn read(&mut self, call: Call, session_id: &SessionId) {
-        let stops_at = |letter: &Letter| {
+        let stops_at = |stored: &StoredMessage| {
             self.flawed(Flaw::ReadStopsAtUserTurn)
-                && letter.waits()
-                && letter.message.kind == Kind::UserTurn
-                && letter.is_for(&self.local(session_id))
+                && stored.waits()
+                && stored.message.kind == Kind::UserTurn
+                && stored.is_for(&self.local(session_id))
         };
-        let scanned = self.disk.letters.iter().take_while(|(_, letter)| !stops_at(letter));
-        let unread = scanned.filter(|(_, letter)| self.is_readable(letter, session_id));
+        let scanned = self.disk.mailbox.iter().take_while(|(_, stored)| !stops_at(stored));
+        let unread = scanned.filter(|(_, stored)| self.is_readable(stored, session_id));
         let (places, mut messages): (Vec<Place>, Vec<_>) =
-            unread.map(|(place, letter)| (place, letter.message.clone())).unzip();
+            unread.map(|(place, stored)| (place, stored.message.clone())).unzip();
         if self.flawed(Flaw::ReadsNewestFirst) {
             messages.reverse();
         }
@@ -63,18 +63,18 @@ impl Engine {
         self.outputs.push(Output::Mail { call, messages });
     }
 
-    fn is_readable(&self, letter: &Letter, session_id: &SessionId) -> bool {
-        let message = &letter.message;
+    fn is_readable(&self, stored: &StoredMessage, session_id: &SessionId) -> bool {
+        let message = &stored.message;
         message.session_id == *session_id
             && (message.machine == self.machine || self.flawed(Flaw::ReadsOutgoingMail))
-            && (!letter.in_attempt || self.flawed(Flaw::ReadsMailInOpenOffer))
-            && (!letter.waits() || message.kind != Kind::UserTurn || self.flawed(Flaw::ReadsWaitingUserTurns))
-            && !(letter.state == MessageState::Expired && self.flawed(Flaw::ReadSkipsExpiredMail))
+            && (!stored.in_attempt || self.flawed(Flaw::ReadsMailInOpenOffer))
+            && (!stored.waits() || message.kind != Kind::UserTurn || self.flawed(Flaw::ReadsWaitingUserTurns))
+            && !(stored.state == MessageState::Expired && self.flawed(Flaw::ReadSkipsExpiredMail))
     }
 
     pub(super) fn inspect(&self, call: Call) -> Output {
-        let mut messages: Vec<_> = self.disk.letters.values().map(Letter::row).collect();
-        if self.habits.terse_inspect {
+        let mut messages: Vec<_> = self.disk.mailbox.values().map(StoredMessage::row).collect();
+        if self.choices.terse_inspect {
             messages.reverse();
         } else {
             messages.extend_from_slice(&self.disk.finished);

@@ -26,24 +26,24 @@ use inbox_protocol::{
 
 pub(crate) use self::install::OnDisk;
 use self::{
-    disk::{Disk, Letter},
+    disk::{Disk, StoredMessage},
     request::Asked,
     schedule::Timer,
 };
-use crate::{flaw::Flaw, habits::Habits};
+use crate::{choices::Choices, flaw::Flaw};
 
 /// Everything that tells one such node from another.
 #[derive(Clone)]
 pub(crate) struct Design {
     pub name: String,
-    pub habits: Habits,
+    pub choices: Choices,
     pub flaws: Vec<Flaw>,
     pub hooks: Hooks,
 }
 
 impl Design {
-    pub fn new(name: impl Into<String>, habits: Habits) -> Self {
-        Self { name: name.into(), habits, flaws: Vec::new(), hooks: Hooks::default() }
+    pub fn new(name: impl Into<String>, choices: Choices) -> Self {
+        Self { name: name.into(), choices, flaws: Vec::new(), hooks: Hooks::default() }
     }
 }
 
@@ -63,14 +63,14 @@ pub(crate) struct Hooks {
     /// When the reply is ready.
     pub in_reply: Option<fn(&mut Engine, &InputKind, &mut Reply)>,
     /// Says which heads of lanes are never due.
-    pub never_attempts: Option<fn(&Engine, &Letter) -> bool>,
+    pub never_attempts: Option<fn(&Engine, &StoredMessage) -> bool>,
     /// Says which inputs the process dies of.
     pub dies_of: Option<fn(&Engine, &InputKind) -> bool>,
 }
 
 /// One process.
 pub(crate) struct Engine {
-    pub habits: Habits,
+    pub choices: Choices,
     flaws: Vec<Flaw>,
     hooks: Hooks,
     pub machine: MachineId,

@@ -11,7 +11,7 @@ use super::{
     disk::{Reach, Subscription},
     schedule::AT_ONCE,
 };
-use crate::{flaw::Flaw, habits::First};
+use crate::{choices::First, flaw::Flaw};
 
 impl Engine {
     pub fn subscribe(&mut self, message: &Message, filed_at: Timestamp) {
@@ -48,7 +48,7 @@ impl Engine {
         for held in self.disk.subscriptions.iter_mut().filter(|held| held.receiver == receiver) {
             let in_that_turn = match held.reach {
                 Reach::Surely => true,
-                Reach::Perhaps => self.habits.says_idle_when_unsure,
+                Reach::Perhaps => self.choices.says_idle_when_unsure,
                 Reach::NotYet => any_turn,
             };
             held.saw_turn |= state == SessionState::Busy;
@@ -58,15 +58,15 @@ impl Engine {
                 _ => None,
             };
             held.outcome =
-                if self.habits.says_latest_notice { news.or(held.outcome) } else { held.outcome.or(news) };
+                if self.choices.says_latest_notice { news.or(held.outcome) } else { held.outcome.or(news) };
         }
     }
 
     pub(super) fn notice_time(&self, held: &Subscription) -> Timestamp {
-        if held.outcome.is_some() { AT_ONCE } else { self.lapse_time(held) }
+        if held.outcome.is_some() { AT_ONCE } else { self.expiry_time(held) }
     }
 
-    fn lapse_time(&self, held: &Subscription) -> Timestamp {
+    fn expiry_time(&self, held: &Subscription) -> Timestamp {
         held.filed_at + self.params.idle_subscription_lifetime_ms
     }
 
@@ -76,29 +76,29 @@ impl Engine {
             .into_iter()
             .partition(|held| self.notice_time(held) <= self.now);
         self.disk.subscriptions = rest;
-        if self.habits.first == First::Newest {
+        if self.choices.first == First::Newest {
             due.reverse();
         }
         let mut said = Vec::new();
         for held in due {
-            let lapsed = self.habits.says_latest_notice && self.lapse_time(&held) <= self.now;
-            let notice = held.outcome.filter(|_| !lapsed).unwrap_or(Notice::Expired);
+            let expired = self.choices.says_latest_notice && self.expiry_time(&held) <= self.now;
+            let notice = held.outcome.filter(|_| !expired).unwrap_or(Notice::Expired);
             let subscriber =
                 Some(held.subscriber.clone()).filter(|_| !self.flawed(Flaw::SharesAcrossSubscribers));
             let gist = (subscriber, held.receiver.clone(), notice);
-            if !(self.habits.shares_notices && said.contains(&gist)) {
+            if !(self.choices.shares_notices && said.contains(&gist)) {
                 said.push(gist);
                 self.notify(&held, notice);
             }
-            if self.habits.drops_settled_notify && held.receiver.machine != self.machine {
-                let outgoing = self.disk.waiting_mut().filter(|l| l.message.message_id == held.message_id);
-                outgoing.for_each(|letter| letter.message.notify = None);
+            if self.choices.drops_settled_notify && held.receiver.machine != self.machine {
+                let outgoing = self.disk.waiting_mut().filter(|it| it.message.message_id == held.message_id);
+                outgoing.for_each(|stored| stored.message.notify = None);
             }
         }
     }
 
     pub fn notify(&mut self, held: &Subscription, notice: Notice) {
-        let loud = self.habits.loud_notices;
+        let loud = self.choices.loud_notices;
         let text = format!("{}: {notice}. ", held.receiver).repeat(if loud { 40 } else { 1 });
         let message = Message {
             kind: Kind::Notice,

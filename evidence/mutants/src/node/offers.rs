@@ -6,22 +6,22 @@ use inbox_protocol::{
 
 use super::{
     Engine,
-    disk::{Attempt, Letter, Place},
+    disk::{Attempt, Place, StoredMessage},
 };
 use crate::flaw::Flaw;
 
 impl Engine {
     /// QUEUE-1 and TURN-1.
-    pub fn can_offer(&self, letter: &Letter) -> bool {
-        let id = &letter.message.session_id;
-        let ignores_turns = !self.habits.has(Profile::Queue) && self.habits.offers_to_busy;
+    pub fn can_offer(&self, stored: &StoredMessage) -> bool {
+        let id = &stored.message.session_id;
+        let ignores_turns = !self.choices.has(Profile::Queue) && self.choices.offers_to_busy;
         let parked = self.is(id, SessionState::Ended) && self.flawed(Flaw::ParksMailForEndedSessions);
         (!self.is(id, SessionState::Busy) || ignores_turns)
             && (!self.has_open_offer(id) || !self.keeps_lanes() || self.flawed(Flaw::OverlapsOffers))
             && !parked
-            && (!self.draft_blocks(id, letter.message.kind)
-                || letter.retry_at.is_some() && self.flawed(Flaw::RetriesIgnoreDraft))
-            && !letter.held
+            && (!self.draft_blocks(id, stored.message.kind)
+                || stored.retry_at.is_some() && self.flawed(Flaw::RetriesIgnoreDraft))
+            && !stored.held
     }
 
     pub fn offer_waiting(&mut self, head: Place) {
@@ -34,26 +34,27 @@ impl Engine {
 
     /// QUEUE-2 and TURN-2: the head, and as much of its lane as goes with it.
     fn batch(&self, head: Place) -> Vec<Place> {
-        let Some(first) = self.disk.letters.get(&head) else { return Vec::new() };
+        let Some(first) = self.disk.mailbox.get(&head) else { return Vec::new() };
         let alone = first.message.kind == Kind::UserTurn && !self.flawed(Flaw::BatchesUserTurns);
         let lane = self.lane(first);
         let others =
-            self.disk.waiting().filter(|&(place, letter)| place != head && self.lane(letter) == lane);
-        let is_due = |letter: &Letter| !letter.in_attempt && letter.retry_at.is_none_or(|at| at <= self.now);
+            self.disk.waiting().filter(|&(place, stored)| place != head && self.lane(stored) == lane);
+        let is_due =
+            |stored: &StoredMessage| !stored.in_attempt && stored.retry_at.is_none_or(|at| at <= self.now);
         let followers: Vec<_> = if self.keeps_lanes() {
             let others = others.skip(usize::from(self.flawed(Flaw::BatchesWithAGap)));
-            others.take_while(|(_, letter)| self.habits.retries_behind_head || is_due(letter)).collect()
+            others.take_while(|(_, stored)| self.choices.retries_behind_head || is_due(stored)).collect()
         } else {
-            others.filter(|(_, letter)| is_due(letter)).collect()
+            others.filter(|(_, stored)| is_due(stored)).collect()
         };
-        let size = if alone { 1 } else { self.habits.batch };
+        let size = if alone { 1 } else { self.choices.batch };
         [head].into_iter().chain(followers.into_iter().map(|(place, _)| place)).take(size).collect()
     }
 
     pub(super) fn offer(&mut self, session_id: SessionId, messages: Vec<Message>, attempt: Attempt) {
         let call = self.open_call(attempt);
         self.outputs.push(Output::Offer { call, session_id, messages });
-        if self.habits.assumes_ok && !self.habits.has(Profile::Wake) {
+        if self.choices.assumes_ok && !self.choices.has(Profile::Wake) {
             self.offer_answered(call, OfferOutcome::Ok);
         }
     }
@@ -78,7 +79,7 @@ impl Engine {
                 OfferOutcome::Busy | OfferOutcome::Draft => {}
             }
         }
-        if outcome == OfferOutcome::Ok && self.habits.retries_on_success {
+        if outcome == OfferOutcome::Ok && self.choices.retries_on_success {
             self.end_retry_waits(&self.local(&id));
         }
         if let Attempt::Undecided(undecided) = attempt {

@@ -8,24 +8,24 @@ use crate::flaw::Flaw;
 impl Engine {
     /// An attempt uses up the retry wait, however it is answered.
     pub fn begin_attempt(&mut self, place: Place) -> Option<Message> {
-        let letter = self.disk.letters.get_mut(&place)?;
-        letter.in_attempt = true;
-        letter.retry_at = None;
-        Some(letter.message.clone())
+        let stored = self.disk.mailbox.get_mut(&place)?;
+        stored.in_attempt = true;
+        stored.retry_at = None;
+        Some(stored.message.clone())
     }
 
     /// WAKE-2 and WAKE-3: a counted failure.
     pub fn fail(&mut self, place: Place) {
-        let Some(letter) = self.disk.letters.get(&place) else { return };
-        let (failures, first) = (letter.failures + 1, letter.first_failure.unwrap_or(self.now));
-        let local = letter.message.machine == self.machine;
+        let Some(stored) = self.disk.mailbox.get(&place) else { return };
+        let (failures, first) = (stored.failures + 1, stored.first_failure.unwrap_or(self.now));
+        let local = stored.message.machine == self.machine;
         let lifetime =
             if local { self.params.local_wake_lifetime_ms } else { self.params.remote_wake_lifetime_ms };
-        let since = if self.flawed(Flaw::LifetimeRunsFromFiling) { letter.filed_at } else { first };
+        let since = if self.flawed(Flaw::LifetimeRunsFromFiling) { stored.filed_at } else { first };
         let (often, long) = (failures >= self.params.wake_attempts, self.now.since(since) >= lifetime);
         let retry_at = self.now + self.wait(failures);
-        self.disk.letters.entry(place).and_modify(|letter| {
-            (letter.failures, letter.first_failure, letter.retry_at) =
+        self.disk.mailbox.entry(place).and_modify(|stored| {
+            (stored.failures, stored.first_failure, stored.retry_at) =
                 (failures, Some(first), Some(retry_at));
         });
         if often && long || (often || long) && self.flawed(Flaw::ExpiresOnEitherLimit) {
@@ -41,29 +41,29 @@ impl Engine {
 
     /// WAKE-4.
     pub fn expire(&mut self, place: Place, reason: ExpiryReason) {
-        let Some(letter) = self.disk.letters.get_mut(&place) else { return };
-        let expiry = Expiry { at_ms: self.now, attempts: letter.failures, reason };
-        (letter.state, letter.expiry) = (MessageState::Expired, Some(expiry));
+        let Some(stored) = self.disk.mailbox.get_mut(&place) else { return };
+        let expiry = Expiry { at_ms: self.now, attempts: stored.failures, reason };
+        (stored.state, stored.expiry) = (MessageState::Expired, Some(expiry));
         self.outputs.push(Output::Expired {
-            message_id: letter.message.message_id.clone(),
+            message_id: stored.message.message_id.clone(),
             expiry,
             detail: None,
         });
     }
 
     pub fn end_retry_waits(&mut self, to: &Address) {
-        self.disk.waiting_mut().filter(|letter| letter.is_for(to)).for_each(|letter| letter.retry_at = None);
+        self.disk.waiting_mut().filter(|stored| stored.is_for(to)).for_each(|stored| stored.retry_at = None);
     }
 
     /// CLOCK-1.
     pub(super) fn follow_clock(&mut self) {
-        let (now, at_once) = (self.now, self.habits.retries_on_step_back);
+        let (now, at_once) = (self.now, self.choices.retries_on_step_back);
         if now >= std::mem::replace(&mut self.disk.last_seen, now) {
             return;
         }
         if !self.flawed(Flaw::RetriesIgnoreStepBack) {
             let latest = if at_once { now } else { now + self.params.last_retry_ms };
-            self.disk.waiting_mut().for_each(|letter| letter.retry_at = letter.retry_at.min(Some(latest)));
+            self.disk.waiting_mut().for_each(|stored| stored.retry_at = stored.retry_at.min(Some(latest)));
         }
         if !self.flawed(Flaw::ProbesIgnoreStepBack) {
             for peer in self.disk.peers.values_mut() {

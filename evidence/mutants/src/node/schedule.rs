@@ -8,11 +8,11 @@ use inbox_protocol::{
 
 use super::{
     Engine,
-    disk::{Letter, Place},
+    disk::{Place, StoredMessage},
 };
 use crate::{
+    choices::{First, Timing},
     flaw::Flaw,
-    habits::{First, Timing},
 };
 
 /// The time of work that waits for nothing.
@@ -47,10 +47,10 @@ pub(super) enum Lane<'a> {
 }
 
 impl Engine {
-    /// Does the work that is due, if its habits let it now, and sets the timer.
+    /// Does the work that is due, if its choices let it now, and sets the timer.
     pub(super) fn work(&mut self, ticked: bool) {
         self.note_due();
-        let willing = ticked || self.habits.timing == Timing::Prompt;
+        let willing = ticked || self.choices.timing == Timing::Prompt;
         if willing && self.timer.due.is_some_and(|due| self.gets_round_to(due) <= self.now) {
             while let Some(work) = self.next_work() {
                 match work {
@@ -65,7 +65,7 @@ impl Engine {
         }
         let needed = self.timer.due.map(|due| self.gets_round_to(due));
         self.timer.asked =
-            if self.habits.spurious_timers { Some(self.spurious_tick(needed)) } else { needed };
+            if self.choices.spurious_timers { Some(self.spurious_tick(needed)) } else { needed };
     }
 
     fn note_due(&mut self) {
@@ -76,7 +76,7 @@ impl Engine {
 
     fn gets_round_to(&self, due: Timestamp) -> Timestamp {
         let slack = self.params.slack_ms;
-        match self.habits.timing {
+        match self.choices.timing {
             Timing::Prompt | Timing::OnTicks => due,
             Timing::Polling => due + Millis(due.0.wrapping_neg().rem_euclid(slack.0.max(1) as i64) as u64),
             Timing::LastMoment => due + slack,
@@ -100,8 +100,8 @@ impl Engine {
     }
 
     fn rank(&self, place: Place) -> (bool, u64) {
-        let user_turn = self.disk.letters.get(&place).is_some_and(|l| l.message.kind == Kind::UserTurn);
-        match self.habits.first {
+        let user_turn = self.disk.mailbox.get(&place).is_some_and(|it| it.message.kind == Kind::UserTurn);
+        match self.choices.first {
             First::Oldest => (false, place.0),
             First::Newest => (false, u64::MAX - place.0),
             First::UserTurns => (!user_turn, place.0),
@@ -113,45 +113,45 @@ impl Engine {
     fn agenda(&self) -> Vec<(Timestamp, Work)> {
         let mut agenda: Vec<_> =
             self.disk.subscriptions.iter().map(|held| (self.notice_time(held), Work::Settle)).collect();
-        let serial = self.habits.one_attempt_at_a_time && !self.habits.has(Profile::Queue);
+        let serial = self.choices.one_attempt_at_a_time && !self.choices.has(Profile::Queue);
         let may_attempt = !serial || self.disk.open.is_empty();
         let mut lanes = BTreeSet::new();
-        for (place, letter) in self.disk.waiting() {
+        for (place, stored) in self.disk.waiting() {
             if self.flawed(Flaw::ExpiresOfflineMailByTimer) {
-                agenda.extend(self.ceiling_time(letter).map(|at| (at, Work::GiveUp(place))));
+                agenda.extend(self.ceiling_time(stored).map(|at| (at, Work::GiveUp(place))));
             }
             let is_head =
-                !self.keeps_lanes() || self.is_passed_over(letter) || lanes.insert(self.lane(letter));
-            let shunned = || self.hooks.never_attempts.is_some_and(|hook| hook(self, letter));
-            if !is_head || letter.in_attempt || !may_attempt || shunned() {
+                !self.keeps_lanes() || self.is_passed_over(stored) || lanes.insert(self.lane(stored));
+            let shunned = || self.hooks.never_attempts.is_some_and(|hook| hook(self, stored));
+            if !is_head || stored.in_attempt || !may_attempt || shunned() {
                 continue;
             }
-            if letter.message.machine != self.machine {
-                agenda.extend(self.carry_time(letter).map(|at| (at, Work::Carry(place))));
-            } else if self.can_offer(letter) {
-                agenda.push((letter.retry_at.unwrap_or(AT_ONCE), Work::Offer(place)));
+            if stored.message.machine != self.machine {
+                agenda.extend(self.carry_time(stored).map(|at| (at, Work::Carry(place))));
+            } else if self.can_offer(stored) {
+                agenda.push((stored.retry_at.unwrap_or(AT_ONCE), Work::Offer(place)));
             }
         }
         agenda
     }
 
     /// The flaws by which a message stands outside its lane.
-    fn is_passed_over(&self, letter: &Letter) -> bool {
-        self.flawed(Flaw::OvertakesFailedHead) && letter.retry_at.is_some_and(|at| at > self.now)
+    fn is_passed_over(&self, stored: &StoredMessage) -> bool {
+        self.flawed(Flaw::OvertakesFailedHead) && stored.retry_at.is_some_and(|at| at > self.now)
             || self.flawed(Flaw::PipelinesCarries)
-                && letter.in_attempt
-                && letter.message.machine != self.machine
-            || self.flawed(Flaw::NoticesJumpQueue) && letter.message.kind == Kind::Notice
+                && stored.in_attempt
+                && stored.message.machine != self.machine
+            || self.flawed(Flaw::NoticesJumpQueue) && stored.message.kind == Kind::Notice
             || self.flawed(Flaw::ImportantMailJumpsQueue)
-                && letter.message.importance == Some(Importance::High)
+                && stored.message.importance == Some(Importance::High)
     }
 
     pub(super) fn keeps_lanes(&self) -> bool {
-        self.habits.has(Profile::Queue) || !self.habits.ignores_order
+        self.choices.has(Profile::Queue) || !self.choices.ignores_order
     }
 
-    pub(super) fn lane<'a>(&self, letter: &'a Letter) -> Lane<'a> {
-        let message = &letter.message;
+    pub(super) fn lane<'a>(&self, stored: &'a StoredMessage) -> Lane<'a> {
+        let message = &stored.message;
         if message.machine == self.machine {
             let user_turns = message.kind == Kind::UserTurn && !self.flawed(Flaw::UserTurnsShareTheLane);
             Lane::Local { session: &message.session_id, user_turns }

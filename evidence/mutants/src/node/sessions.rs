@@ -14,12 +14,12 @@ impl Engine {
                 TurnEnd::Aborted => self.flawed(Flaw::HoldsMailAfterAbort),
                 TurnEnd::Error => self.flawed(Flaw::HoldsMailAfterError),
             };
-            let mail = self.disk.waiting_mut().filter(|letter| letter.is_for(&to) && !letter.in_attempt);
-            mail.for_each(|letter| letter.held = hold);
+            let mail = self.disk.waiting_mut().filter(|stored| stored.is_for(&to) && !stored.in_attempt);
+            mail.for_each(|stored| stored.held = hold);
         }
         self.sessions.insert(id.clone(), session.clone());
         self.watch(id, session.state);
-        if self.habits.retries_on_session_input {
+        if self.choices.retries_on_session_input {
             self.end_retry_waits(&to);
         }
     }
@@ -47,7 +47,7 @@ impl Engine {
     /// AUTH-1.
     pub fn admits(&self, id: &SessionId, caller: Option<&Caller>, kind: Kind) -> bool {
         let owner_only = kind == Kind::UserTurn && !self.flawed(Flaw::AllowedCallersSendUserTurns);
-        !self.habits.has(Profile::Auth)
+        !self.choices.has(Profile::Auth)
             || self.sessions.get(id).zip(caller).is_some_and(|(session, caller)| {
                 session.owner == *caller || !owner_only && session.allow.contains(caller)
             })

@@ -12,11 +12,11 @@ use super::{
 
 impl Engine {
     pub(super) fn start(design: &Design, init: &Init, now: Timestamp, disk: Disk) -> Self {
-        let habits = design.habits.clone();
-        let mut ready = Ready::new(&design.name, env!("CARGO_PKG_VERSION"), &habits.profiles);
-        ready.params = Some(habits.params).filter(|own| *own != ParamOverrides::default());
+        let choices = design.choices.clone();
+        let mut ready = Ready::new(&design.name, env!("CARGO_PKG_VERSION"), &choices.profiles);
+        ready.params = Some(choices.params).filter(|own| *own != ParamOverrides::default());
         // It survives only the kills that its profiles oblige it to.
-        let survives = habits.has(Profile::Durable) || habits.has(Profile::Wake) && disk.open.is_empty();
+        let survives = choices.has(Profile::Durable) || choices.has(Profile::Wake) && disk.open.is_empty();
         let mut engine = Self {
             flaws: design.flaws.clone(),
             hooks: design.hooks,
@@ -30,7 +30,7 @@ impl Engine {
             last_filing: None,
             calls_made: 0,
             timer: Timer::new(now),
-            habits,
+            choices,
         };
         if let Some(hook) = engine.hooks.at_start {
             hook(&mut engine);
@@ -46,7 +46,7 @@ impl Engine {
             self.cut_off(attempt);
         }
         // How a turn ended while the node was down is not known, so nothing stays held.
-        self.disk.waiting_mut().for_each(|letter| letter.held = false);
+        self.disk.waiting_mut().for_each(|stored| stored.held = false);
         let sessions = mem::take(&mut self.sessions);
         sessions.values().for_each(|session| self.watch(&session.session_id, session.state));
         self.sessions = sessions;
@@ -63,7 +63,7 @@ impl Engine {
             Attempt::Undecided(undecided) => {
                 let at_start = (self.disk.take_place(), self.now);
                 let (place, at) =
-                    if self.habits.backdates_cut_requests { undecided.arrival } else { at_start };
+                    if self.choices.backdates_cut_requests { undecided.arrival } else { at_start };
                 let id = undecided.message.message_id.clone();
                 let receipt = undecided.asked.request.receipt(Reason::Unconfirmed, Some(id));
                 self.use_key(&undecided.asked, &receipt, at, Some(place));
@@ -72,7 +72,7 @@ impl Engine {
             }
         };
         for place in places {
-            self.end_wake(place, MessageState::Unconfirmed, self.habits.counts_cut_offer_as_turn); // DUR-2
+            self.end_wake(place, MessageState::Unconfirmed, self.choices.counts_cut_offer_as_turn); // DUR-2
         }
     }
 }

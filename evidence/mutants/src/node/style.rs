@@ -4,13 +4,13 @@ use inbox_protocol::{Address, Call, Kind, Message, MessageId, Output, Profile, R
 use serde_json::{Map, json};
 
 use super::{Engine, disk::Attempt};
-use crate::{flaw::Flaw, habits::Naming};
+use crate::{choices::Naming, flaw::Flaw};
 
 impl Engine {
     /// A message with a new id, and none of the optional fields.
     pub fn new_message(&mut self, to: &Address, text: Text) -> Message {
         let mut unknown = Map::new();
-        if self.habits.chatty {
+        if self.choices.chatty {
             unknown.insert("route".into(), json!({"hops": [self.machine], "type": null}));
         }
         Message {
@@ -32,7 +32,7 @@ impl Engine {
     fn new_id(&mut self) -> MessageId {
         self.disk.ids_made += 1;
         let (machine, n) = (&self.machine, self.disk.ids_made);
-        MessageId::from(match self.habits.naming {
+        MessageId::from(match self.choices.naming {
             _ if self.flawed(Flaw::IdsOmitTheMachine) => format!("m-{n}"),
             Naming::Plain => format!("{machine}-{n}"),
             Naming::Lookalike => format!("{machine}/{}{}", n / 4, ["x", "X", "x ", "X "][n as usize % 4]),
@@ -41,7 +41,7 @@ impl Engine {
     }
 
     pub(super) fn open_call(&mut self, attempt: Attempt) -> Call {
-        let call = Call(match self.habits.naming {
+        let call = Call(match self.choices.naming {
             Naming::Plain => self.calls_made,
             Naming::Lookalike => Call::MAX.0 - self.calls_made,
             // An odd factor permutes the numbers below a power of two.
@@ -53,13 +53,13 @@ impl Engine {
     }
 
     pub(super) fn apply_style(&mut self) {
-        if let Some((filing, id)) = self.last_filing.take().filter(|_| self.habits.attempts_before_filing) {
+        if let Some((filing, id)) = self.last_filing.take().filter(|_| self.choices.attempts_before_filing) {
             put_attempt_first(&mut self.outputs[filing..], &id);
         }
-        if self.habits.bare && !self.habits.has(Profile::Inbox) {
+        if self.choices.bare && !self.choices.has(Profile::Inbox) {
             self.outputs.iter_mut().for_each(strip);
         }
-        if self.habits.chatty {
+        if self.choices.chatty {
             self.outputs.iter_mut().for_each(|output| add_detail(output, format!("as of {}", self.now)));
         }
     }

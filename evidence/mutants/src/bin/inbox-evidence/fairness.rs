@@ -7,7 +7,7 @@ use inbox_conformance::{Check, Harness, Run, RunStatus, Scenario, Suite, protoco
 use inbox_mutants::Lawful;
 use rayon::prelude::*;
 
-use crate::{Outcome, exhibit, select, shrink};
+use crate::{Outcome, example, select, shrink};
 
 /// The drawn nodes are many, so each gets this fraction of the seeds, and other seeds than the rest.
 const DRAWN_SHARE: u64 = 20;
@@ -38,27 +38,27 @@ pub fn run(args: &Args) -> Outcome {
         return Ok(true);
     }
     let suite = Suite::embedded();
-    let hearings = nodes.par_iter().map(|(node, seeds)| Hearing::hold(node, &suite, seeds.clone()));
-    let hearings = hearings.collect::<Outcome<Vec<_>>>()?;
+    let results = nodes.par_iter().map(|(node, seeds)| Fairness::measure(node, &suite, seeds.clone()));
+    let results = results.collect::<Outcome<Vec<_>>>()?;
     println!(
         "{:<14} {:>9} {:>6} {:>7} {:>12}  warnings",
         "node", "scenarios", "seeds", "skipped", "false alarms"
     );
-    hearings.iter().for_each(Hearing::print);
-    for hearing in &hearings {
-        hearing.exhibits.iter().for_each(|exhibit| println!("\n=== {}\n{exhibit}", hearing.node.name()));
+    results.iter().for_each(Fairness::print);
+    for result in &results {
+        result.examples.iter().for_each(|example| println!("\n=== {}\n{example}", result.node.name()));
     }
-    let runs: usize = hearings.iter().map(|hearing| hearing.scenarios + hearing.seeds).sum();
-    let alarms: usize = hearings.iter().map(|hearing| hearing.false_alarms).sum();
+    let runs: usize = results.iter().map(|result| result.scenarios + result.seeds).sum();
+    let alarms: usize = results.iter().map(|result| result.false_alarms).sum();
     println!(
         "\n{} nodes, {runs} runs, {alarms} with a false alarm or no verdict (target: none).",
         nodes.len()
     );
-    Ok(alarms == 0 && hearings.iter().all(|hearing| hearing.unwarned.is_empty() && hearing.scenarios > 0))
+    Ok(alarms == 0 && results.iter().all(|result| result.unwarned.is_empty() && result.scenarios > 0))
 }
 
 /// One lawful node, put to the suite and to the seeds.
-struct Hearing<'a> {
+struct Fairness<'a> {
     node: &'a Lawful,
     harness: Harness,
     scenarios: usize,
@@ -70,12 +70,12 @@ struct Hearing<'a> {
     /// What it was falsely accused of. `None` is a run without a verdict.
     charges: BTreeSet<Option<Check>>,
     /// The first run with each of those.
-    exhibits: Vec<String>,
+    examples: Vec<String>,
 }
 
-impl<'a> Hearing<'a> {
-    fn hold(node: &'a Lawful, suite: &Suite, seeds: Range<u64>) -> Outcome<Self> {
-        let mut hearing = Self {
+impl<'a> Fairness<'a> {
+    fn measure(node: &'a Lawful, suite: &Suite, seeds: Range<u64>) -> Outcome<Self> {
+        let mut result = Self {
             node,
             harness: Harness::new(node.factory())?,
             scenarios: 0,
@@ -84,23 +84,23 @@ impl<'a> Hearing<'a> {
             false_alarms: 0,
             unwarned: node.warnings.iter().copied().collect(),
             charges: BTreeSet::new(),
-            exhibits: Vec::new(),
+            examples: Vec::new(),
         };
         for scenario in suite.scenarios() {
-            let run = hearing.harness.run(scenario);
-            hearing.unwarned.retain(|&rule| !run.breaks(rule));
-            hearing.scenarios += usize::from(hearing.weigh(scenario, &run));
+            let run = result.harness.run(scenario);
+            result.unwarned.retain(|&rule| !run.breaks(rule));
+            result.scenarios += usize::from(result.count(scenario, &run));
         }
         for seed in seeds {
-            let scenario = hearing.harness.generate(seed);
-            let run = hearing.harness.run(&scenario);
-            hearing.seeds += usize::from(hearing.weigh(&scenario, &run));
+            let scenario = result.harness.generate(seed);
+            let run = result.harness.run(&scenario);
+            result.seeds += usize::from(result.count(&scenario, &run));
         }
-        Ok(hearing)
+        Ok(result)
     }
 
     /// Notes what is unfair in `run`, and says whether it counts as one.
-    fn weigh(&mut self, scenario: &Scenario, run: &Run) -> bool {
+    fn count(&mut self, scenario: &Scenario, run: &Run) -> bool {
         let mut checks = run.violations.iter().map(|violation| violation.rule);
         let warnings = &self.node.warnings;
         // A wrong reason that repeats the key's last one is KEY-2 on the wire, whatever its cause.
@@ -109,9 +109,9 @@ impl<'a> Hearing<'a> {
         if charge.is_some() || run.status == RunStatus::Undecided {
             self.false_alarms += 1;
             if self.charges.insert(charge) {
-                self.exhibits.push(match charge {
-                    Some(Check::Rule(rule)) => exhibit(&self.harness, &shrink(&self.harness, scenario, rule)),
-                    Some(_) => exhibit(&self.harness, scenario),
+                self.examples.push(match charge {
+                    Some(Check::Rule(rule)) => example(&self.harness, &shrink(&self.harness, scenario, rule)),
+                    Some(_) => example(&self.harness, scenario),
                     None => {
                         format!("{} has no verdict: {}", run.name, run.reason.as_deref().unwrap_or_default())
                     }

@@ -63,7 +63,7 @@ fn shrink(harness: &Harness, scenario: &Scenario, rule: Rule) -> Scenario {
 }
 
 /// A scenario as a file, followed by what the nodes break in it.
-fn exhibit(harness: &Harness, scenario: &Scenario) -> String {
+fn example(harness: &Harness, scenario: &Scenario) -> String {
     let violations = harness.run(scenario).violations;
     let findings: String = violations.iter().map(|violation| violation.to_string()).collect();
     format!("{}\n{findings}", inbox_conformance::to_yaml(scenario))

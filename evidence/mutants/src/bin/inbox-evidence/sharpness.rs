@@ -10,7 +10,7 @@ use inbox_conformance::{
 use inbox_mutants::Mutant;
 use rayon::prelude::*;
 
-use crate::{Outcome, effort, exhibit, rules_broken, select, shrink};
+use crate::{Outcome, effort, example, rules_broken, select, shrink};
 
 const SEEDS_MUST_CATCH_PERCENT: usize = 95;
 const MAX_MEDIAN_STEPS: usize = 8;
@@ -50,15 +50,15 @@ pub fn run(args: &Args) -> Outcome {
         return effort::run(&mutants, args.seeds);
     }
     let suite = Suite::embedded();
-    let trials = mutants.par_iter().map(|mutant| Trial::hold(mutant, &suite, args));
-    let trials = trials.collect::<Outcome<Vec<_>>>()?;
+    let results = mutants.par_iter().map(|mutant| Sharpness::measure(mutant, &suite, args));
+    let results = results.collect::<Outcome<Vec<_>>>()?;
     println!("{:<8} {:<width$} {:>4} {:>5}  caught in the suite by", "rule", "mutant", "seed", "steps");
-    trials.iter().for_each(|trial| trial.print(width));
-    Ok(summarise(&trials, args.seeds))
+    results.iter().for_each(|result| result.print(width));
+    Ok(summarise(&results, args.seeds))
 }
 
 /// One mutant, put to the suite and to the seeds.
-struct Trial<'a> {
+struct Sharpness<'a> {
     mutant: &'a Mutant,
     /// The scenario that named it rightly, and the rule.
     by_suite: Option<(&'a str, Rule)>,
@@ -72,14 +72,14 @@ struct Catch {
     /// Whether no earlier seed failed under another rule only.
     named_at_once: bool,
     steps: usize,
-    exhibit: Option<String>,
+    example: Option<String>,
 }
 
-impl<'a> Trial<'a> {
-    fn hold(mutant: &'a Mutant, suite: &'a Suite, args: &Args) -> Outcome<Self> {
+impl<'a> Sharpness<'a> {
+    fn measure(mutant: &'a Mutant, suite: &'a Suite, args: &Args) -> Outcome<Self> {
         let harness = Harness::new(mutant.factory())?;
         let by_seed = first_catch(mutant, &harness, args);
-        let mut trial = Self { mutant, by_suite: None, also_named: BTreeSet::new(), by_seed };
+        let mut result = Self { mutant, by_suite: None, also_named: BTreeSet::new(), by_seed };
         let mut scenarios: Vec<&Scenario> = suite.scenarios().iter().collect();
         scenarios.sort_by_key(|scenario| !scenario.covers.contains(&mutant.rule));
         // Only a claim about what it does not break needs every scenario.
@@ -88,23 +88,23 @@ impl<'a> Trial<'a> {
             for violation in harness.run(scenario).violations {
                 match violation.rule {
                     Check::Rule(rule) if mutant.answers_to(rule) => {
-                        trial.by_suite.get_or_insert((&scenario.id, rule));
+                        result.by_suite.get_or_insert((&scenario.id, rule));
                     }
-                    other => drop(trial.also_named.insert(other)),
+                    other => drop(result.also_named.insert(other)),
                 }
             }
-            if trial.by_suite.is_some() && !exhaustive {
+            if result.by_suite.is_some() && !exhaustive {
                 break;
             }
         }
-        Ok(trial)
+        Ok(result)
     }
 
     /// What the suite said of it that is not true.
     fn false_charges(&self) -> Vec<&str> {
         let is_warning = |check: &Check| matches!(check, Check::Rule(rule) if rule.level() == Level::Should);
-        let only_lapses = self.mutant.rule.level() == Level::Should;
-        let untrue = |check: &&Check| self.mutant.is_pure || only_lapses && !is_warning(check);
+        let only_warns = self.mutant.rule.level() == Level::Should;
+        let untrue = |check: &&Check| self.mutant.is_pure || only_warns && !is_warning(check);
         self.also_named.iter().filter(untrue).map(|check| check.as_str()).collect()
     }
 
@@ -123,8 +123,8 @@ impl<'a> Trial<'a> {
             suite += &format!(", and FALSELY CHARGED with {}", self.false_charges().join(", "));
         }
         println!("{rule:<8} {:<width$} {seed:>4} {steps:>5}  {suite}", self.mutant.name());
-        if let Some(exhibit) = self.by_seed.as_ref().and_then(|catch| catch.exhibit.as_ref()) {
-            println!("\n{exhibit}");
+        if let Some(example) = self.by_seed.as_ref().and_then(|catch| catch.example.as_ref()) {
+            println!("\n{example}");
         }
     }
 }
@@ -138,16 +138,16 @@ fn first_catch(mutant: &Mutant, harness: &Harness, args: &Args) -> Option<Catch>
             return None;
         };
         let shrunk = shrink(harness, &harness.generate(seed), rule);
-        let exhibit = args.show.then(|| exhibit(harness, &shrunk));
-        Some(Catch { seed, named_at_once, steps: shrunk.steps.len(), exhibit })
+        let example = args.show.then(|| example(harness, &shrunk));
+        Some(Catch { seed, named_at_once, steps: shrunk.steps.len(), example })
     })
 }
 
 /// Prints each figure beside its target, and says whether all are met.
-fn summarise(trials: &[Trial], seeds: u64) -> bool {
-    let total = trials.len();
-    let by_suite = trials.iter().filter(|it| it.by_suite.is_some() && it.false_charges().is_empty()).count();
-    let catches: Vec<_> = trials.iter().filter_map(|trial| trial.by_seed.as_ref()).collect();
+fn summarise(results: &[Sharpness], seeds: u64) -> bool {
+    let total = results.len();
+    let by_suite = results.iter().filter(|it| it.by_suite.is_some() && it.false_charges().is_empty()).count();
+    let catches: Vec<_> = results.iter().filter_map(|result| result.by_seed.as_ref()).collect();
     let (by_seeds, at_once) = (catches.len(), catches.iter().filter(|catch| catch.named_at_once).count());
     let mut steps: Vec<_> = catches.iter().map(|catch| catch.steps).collect();
     steps.sort_unstable();

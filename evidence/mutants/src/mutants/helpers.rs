@@ -1,4 +1,4 @@
-//! What mutants take hold of inputs, replies and the node's state by.
+//! Helpers that let a hook read and change inputs, replies and the node's state.
 
 use inbox_protocol::{
     Address, CarryOutcome, HeldMessage, IdempotencyStatus, InputKind, Message, OfferOutcome, Output, Reason,
@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::node::{
     Engine,
-    disk::{Attempt, Letter, Place},
+    disk::{Attempt, Place, StoredMessage},
     request::Request,
 };
 
@@ -170,11 +170,11 @@ impl Engine {
 
     /// Takes `input` in, and then puts these messages back as they were, outside any attempt.
     pub fn take_in_keeping(&mut self, input: &InputKind, places: impl IntoIterator<Item = Place>) {
-        let kept = Vec::from_iter(places.into_iter().map(|place| (place, self.disk.letters[&place].clone())));
+        let kept = Vec::from_iter(places.into_iter().map(|place| (place, self.disk.mailbox[&place].clone())));
         self.take_in(input);
-        for (place, letter) in kept {
-            self.disk.finished.retain(|row| row.message_id != letter.message.message_id);
-            self.disk.letters.entry(place).or_insert(Letter { in_attempt: false, ..letter });
+        for (place, stored) in kept {
+            self.disk.finished.retain(|row| row.message_id != stored.message.message_id);
+            self.disk.mailbox.entry(place).or_insert(StoredMessage { in_attempt: false, ..stored });
         }
     }
 
@@ -195,37 +195,41 @@ impl Engine {
     /// The waiting message that the current input has filed.
     pub fn just_filed(&self) -> Option<Place> {
         let (_, id) = self.last_filing.as_ref()?;
-        self.disk.waiting().find(|(_, letter)| letter.message.message_id == *id).map(|(place, _)| place)
+        self.disk.waiting().find(|(_, stored)| stored.message.message_id == *id).map(|(place, _)| place)
     }
 
-    pub fn edit(&mut self, places: impl IntoIterator<Item = Place>, mut edit: impl FnMut(&mut Letter)) {
+    pub fn edit(
+        &mut self,
+        places: impl IntoIterator<Item = Place>,
+        mut edit: impl FnMut(&mut StoredMessage),
+    ) {
         for place in places {
-            self.disk.letters.entry(place).and_modify(&mut edit);
+            self.disk.mailbox.entry(place).and_modify(&mut edit);
         }
     }
 
     /// The waiting messages that pass `test`, oldest first.
-    pub fn waiting_where(&self, test: impl Fn(&Letter) -> bool) -> Vec<Place> {
-        self.disk.waiting().filter(|(_, letter)| test(letter)).map(|(place, _)| place).collect()
+    pub fn waiting_where(&self, test: impl Fn(&StoredMessage) -> bool) -> Vec<Place> {
+        self.disk.waiting().filter(|(_, stored)| test(stored)).map(|(place, _)| place).collect()
     }
 
     /// The messages that wait for a local session, outside any attempt.
     pub fn queued_for(&self, session: &SessionId) -> Vec<Place> {
-        self.waiting_where(|letter| letter.is_for(&self.local(session)) && !letter.in_attempt)
+        self.waiting_where(|stored| stored.is_for(&self.local(session)) && !stored.in_attempt)
     }
 
     pub fn lose(&mut self, places: impl IntoIterator<Item = Place>) {
         for place in places {
-            self.disk.letters.remove(&place);
+            self.disk.mailbox.remove(&place);
         }
     }
 
     /// Moves messages behind all others, in the order given.
     pub fn requeue(&mut self, places: impl IntoIterator<Item = Place>) {
         for place in places {
-            let Some(letter) = self.disk.letters.remove(&place) else { continue };
+            let Some(stored) = self.disk.mailbox.remove(&place) else { continue };
             let last = self.disk.take_place();
-            self.disk.letters.insert(last, letter);
+            self.disk.mailbox.insert(last, stored);
         }
     }
 

@@ -39,11 +39,11 @@ pub(crate) enum Naming {
     Hostile,
 }
 
-macro_rules! habits {
+macro_rules! choices {
     ($($(#[$doc:meta])* $switch:ident,)+) => {
         /// One lawful way to be a node. The default has every profile, and every switch off.
         #[derive(Clone, Debug, PartialEq, Eq)]
-        pub(crate) struct Habits {
+        pub(crate) struct Choices {
             pub profiles: Vec<Profile>,
             /// The values that it uses in place of the proposed ones.
             pub params: ParamOverrides,
@@ -55,7 +55,7 @@ macro_rules! habits {
             $($(#[$doc])* pub $switch: bool,)+
         }
 
-        impl Habits {
+        impl Choices {
             /// Every profile, and each switch as `on` says.
             pub fn switched(mut on: impl FnMut() -> bool) -> Self {
                 Self {
@@ -72,7 +72,7 @@ macro_rules! habits {
     };
 }
 
-habits! {
+choices! {
     /// WAKE-2: a message that waits for its retry joins the offer of its lane's head.
     retries_behind_head,
     /// WAKE-2: a `session` input ends the retry waits of that session.
@@ -129,32 +129,32 @@ habits! {
     assumes_ok,
 }
 
-impl Default for Habits {
+impl Default for Choices {
     fn default() -> Self {
         Self::switched(|| false)
     }
 }
 
-impl Habits {
+impl Choices {
     pub fn has(&self, profile: Profile) -> bool {
         self.profiles.contains(&profile)
     }
 
-    /// These habits, with fixed values for some parameters.
+    /// These choices, with fixed values for some parameters.
     pub fn fixing(mut self, values: &[(Param, u64)]) -> Self {
         values.iter().for_each(|&(param, value)| self.params.set(param, value));
         self
     }
 
-    /// These habits, with only the given profiles.
+    /// These choices, with only the given profiles.
     pub fn declaring(self, profiles: &[Profile]) -> Self {
         Self { profiles: profiles.to_vec(), ..self }
     }
 
-    /// Habits, profiles and parameters drawn from `seed`.
+    /// Choices, profiles and parameters drawn from `seed`.
     pub fn drawn(seed: u64) -> Self {
         let mut dice = Dice(ChaCha8Rng::seed_from_u64(seed));
-        let mut habits = Self {
+        let mut choices = Self {
             timing: dice.pick(&[Timing::Prompt, Timing::OnTicks, Timing::Polling, Timing::LastMoment]),
             first: dice.pick(&[First::Oldest, First::Newest, First::UserTurns, First::OtherMail]),
             naming: dice.pick(&[Naming::Plain, Naming::Lookalike, Naming::Hostile]),
@@ -162,18 +162,18 @@ impl Habits {
             ..Self::switched(|| dice.one_in(2))
         };
         if dice.one_in(2) {
-            habits.profiles.clear();
+            choices.profiles.clear();
             for &profile in Profile::ALL {
-                if profile.needs().is_none_or(|needed| habits.has(needed)) && !dice.one_in(4) {
-                    habits.profiles.push(profile);
+                if profile.needs().is_none_or(|needed| choices.has(needed)) && !dice.one_in(4) {
+                    choices.profiles.push(profile);
                 }
             }
         }
-        habits.params.slack_ms = dice.pick(&[None, Some(0), Some(1), Some(250), Some(10_000)]);
+        choices.params.slack_ms = dice.pick(&[None, Some(0), Some(1), Some(250), Some(10_000)]);
         if dice.one_in(3) {
-            dice.fix_parameters(&mut habits.params);
+            dice.fix_parameters(&mut choices.params);
         }
-        habits
+        choices
     }
 }
 
