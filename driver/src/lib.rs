@@ -5,6 +5,7 @@
 
 mod error;
 mod link;
+pub mod model;
 pub mod wire;
 
 pub use error::{CallError, DriverError};

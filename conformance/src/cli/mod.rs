@@ -4,6 +4,7 @@ mod check;
 mod explain;
 mod judging;
 mod list;
+mod model;
 mod new;
 mod nodes;
 mod run;
@@ -35,6 +36,8 @@ enum Command {
     Simulate(simulate::Args),
     /// Judge recorded traces
     Check(check::Args),
+    /// Serve the built-in model alone, on loopback
+    Model(model::Args),
     /// List the scenarios and the rules
     List(list::Args),
     /// Explain a rule, with a right and a wrong exchange
@@ -57,6 +60,7 @@ pub fn main() -> ExitCode {
         Command::Run(args) => run::run(args),
         Command::Simulate(args) => simulate::run(args),
         Command::Check(args) => check::run(args),
+        Command::Model(args) => model::run(args),
         Command::List(args) => list::run(args),
         Command::Explain(args) => explain::run(args),
         Command::Show(args) => list::show(args),

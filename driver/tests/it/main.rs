@@ -1,3 +1,4 @@
 //! The driver crate, used from outside.
 
 mod link;
+mod model;
