@@ -82,83 +82,102 @@ pub struct Input {
     pub now_ms: Timestamp,
 }
 
-/// What an input says.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(tag = "type", rename_all = "snake_case")]
-pub enum InputKind {
-    /// The first line of every process.
-    Init(Box<Init>),
-    /// A new session, or a change to one.
-    Session(Session),
-    /// A busy session has finished a tool call, and stays busy.
-    ToolCall {
-        /// The session.
-        session_id: SessionId,
-    },
-    /// A request, answered with a `receipt`.
-    Inject {
-        /// Echoed in the receipt.
-        call: Call,
-        /// Who sends it.
-        caller: Caller,
-        /// Any JSON value: the node decides whether it is well-formed.
-        request: Value,
-    },
-    /// The answer to an `offer`.
-    OfferResult {
-        /// The offer's call.
-        call: Call,
-        /// What the door said.
-        outcome: OfferOutcome,
-    },
-    /// The answer to a `carry`.
-    CarryResult {
-        /// The carry's call.
-        call: Call,
-        /// What the hub said.
-        outcome: CarryOutcome,
-        /// With `refused`: by whom.
-        #[serde(skip_serializing_if = "Option::is_none")]
-        by: Option<RefusedBy>,
-    },
-    /// A message carried in, answered with `file_result` in the same reply.
-    File {
-        /// Echoed in the answer.
-        call: Call,
-        /// The message.
-        message: Box<Message>,
-    },
-    /// Takes a session's unread mail, answered with `mail` in the same reply.
-    Read {
-        /// Echoed in the answer.
-        call: Call,
-        /// The session.
-        session_id: SessionId,
-    },
-    /// Asks for every message's state, answered with `state` in the same reply.
-    Inspect {
-        /// Echoed in the answer.
-        call: Call,
-    },
-    /// The node does what is due. An input of unknown type reads as this.
-    #[serde(other)]
-    Tick,
+/// Defines `InputKind`, here and in `open`, which adds variants.
+macro_rules! input_kind {
+    ($(#[$open:meta] { $($variants:tt)* })?) => {
+        /// What an input says.
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+        #[serde(tag = "type", rename_all = "snake_case")]
+        $(#[$open])?
+        pub enum InputKind {
+            /// The first line of every process.
+            Init(Box<Init>),
+            /// A new session, or a change to one.
+            Session(Session),
+            /// A busy session has finished a tool call, and stays busy.
+            ToolCall {
+                /// The session.
+                session_id: SessionId,
+            },
+            /// A request, answered with a `receipt`.
+            Inject {
+                /// Echoed in the receipt.
+                call: Call,
+                /// Who sends it.
+                caller: Caller,
+                /// Any JSON value: the node decides whether it is well-formed.
+                request: Value,
+            },
+            /// The answer to an `offer`.
+            OfferResult {
+                /// The offer's call.
+                call: Call,
+                /// What the door said.
+                outcome: OfferOutcome,
+            },
+            /// The answer to a `carry`.
+            CarryResult {
+                /// The carry's call.
+                call: Call,
+                /// What the hub said.
+                outcome: CarryOutcome,
+                /// With `refused`: by whom.
+                #[serde(skip_serializing_if = "Option::is_none")]
+                by: Option<RefusedBy>,
+            },
+            /// A message carried in, answered with `file_result` in the same reply.
+            File {
+                /// Echoed in the answer.
+                call: Call,
+                /// The message.
+                message: Box<Message>,
+            },
+            /// Takes a session's unread mail, answered with `mail` in the same reply.
+            Read {
+                /// Echoed in the answer.
+                call: Call,
+                /// The session.
+                session_id: SessionId,
+            },
+            /// Asks for every message's state, answered with `state` in the same reply.
+            Inspect {
+                /// Echoed in the answer.
+                call: Call,
+            },
+            $($($variants)*)?
+            /// The node does what is due. An input of unknown type reads as this.
+            #[serde(other)]
+            Tick,
+        }
+    };
 }
+pub(crate) use input_kind;
 
-/// The fields of `init`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Init {
-    /// The protocol's version.
-    pub protocol: u32,
-    /// This machine's name.
-    pub machine: MachineId,
-    /// A folder that is empty at a run's start, and kept across kills.
-    pub data_dir: PathBuf,
-    /// The proposed parameters.
-    pub params: Params,
-    /// Each local session as it is now.
-    pub sessions: Vec<Session>,
+input_kind!();
+
+/// Defines `Init`, here and in `open`.
+macro_rules! init {
+    ($(#[$open:meta])?) => {
+        /// The fields of `init`.
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+        $(#[$open])?
+        pub struct Init {
+            /// The protocol's version.
+            pub protocol: u32,
+            /// This machine's name.
+            pub machine: MachineId,
+            /// A folder that is empty at a run's start, and kept across kills.
+            pub data_dir: PathBuf,
+            /// The proposed parameters.
+            pub params: Params,
+            /// Each local session as it is now.
+            pub sessions: Vec<Session>,
+        }
+    };
 }
+pub(crate) use init;
+
+init!();
 
 /// A session as it is now.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -4,12 +4,18 @@
 //! This crate makes no decisions. Whether a request is malformed, when a retry is due and which
 //! receipt is right are written separately by each node and by the oracle, because a shared mistake
 //! would be invisible.
+//!
+//! The inputs, replies and events at this level are the **core**: they cover the eight profiles, and never
+//! change. Those in [`open`] also cover the features, and can grow. Use those in new code.
 
+mod claim;
 mod display;
+mod feature;
 mod id;
 mod input;
 mod message;
 mod node;
+pub mod open;
 mod output;
 mod params;
 mod profile;
@@ -21,20 +27,22 @@ mod trace;
 mod words;
 mod world;
 
+pub use claim::{Claim, Claims};
 pub use display::{escape, shorten};
+pub use feature::{CancelOutcome, Feature, MAX_EXPIRES_IN_MS, Undelivered};
 pub use id::{Call, Caller, MachineId, MessageId, SessionId, Text};
 pub use input::{
     CarryOutcome, Init, Input, InputKind, OfferOutcome, RefusedBy, Session, SessionState, TurnEnd,
 };
 pub use message::{Address, Importance, Kind, Message, Notice};
-pub use node::{Installation, Node, NodeError, NodeFactory};
+pub use node::{Installation, Node, NodeError, NodeFactory, OpenNode};
 pub use output::{
     Expiry, ExpiryReason, FileOutcome, HeldMessage, MessageState, Output, Ready, ReadyError, Reply,
 };
 pub use params::{Param, ParamError, ParamOverrides, Params};
 pub use profile::Profile;
 pub use receipt::{DeliveryEffective, DeliveryRequested, IdempotencyStatus, Reason, Receipt};
-pub use rule::{Level, Rule};
+pub use rule::{Level, Rule, RuleId};
 pub use stdio::{ServeError, serve};
 pub use time::{Millis, Timestamp};
 pub use trace::{Event, EventKind, TRACE_VERSION, TraceFormat, TraceHeader};

@@ -3,12 +3,18 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Input, Reply};
+use crate::{Input, Reply, open};
 
 /// One running process of an implementation. Its first input is `init`, and dropping it kills it.
 pub trait Node {
     /// Takes one input, and replies once the node has settled.
     fn handle(&mut self, input: &Input) -> Result<Reply, NodeError>;
+
+    /// The same in the types that cover features, which is what the harness calls. By default it calls
+    /// [`handle`](Self::handle). A node with features implements [`OpenNode`] in place of this trait.
+    fn handle_open(&mut self, input: &open::Input) -> Result<open::Reply, NodeError> {
+        self.handle(&input.clone().into_core()).map(Into::into)
+    }
 
     /// The end of what the node has logged, which findings under WIRE-1 quote.
     fn log_tail(&mut self) -> Option<String> {
@@ -17,6 +23,38 @@ pub trait Node {
 
     /// Ends a node that was still running at the end of its run. By default this drops it, as a kill does.
     fn retire(self: Box<Self>) {}
+}
+
+/// A [`Node`] that is written in the [`open`] types, and so can have features.
+pub trait OpenNode {
+    /// Takes one input, and replies once the node has settled.
+    fn answer(&mut self, input: &open::Input) -> Result<open::Reply, NodeError>;
+
+    /// As [`Node::log_tail`].
+    fn log_tail(&mut self) -> Option<String> {
+        None
+    }
+
+    /// As [`Node::retire`].
+    fn retire(self: Box<Self>) {}
+}
+
+impl<N: OpenNode> Node for N {
+    fn handle(&mut self, input: &Input) -> Result<Reply, NodeError> {
+        self.answer(&input.clone().into()).map(open::Reply::into_core)
+    }
+
+    fn handle_open(&mut self, input: &open::Input) -> Result<open::Reply, NodeError> {
+        self.answer(input)
+    }
+
+    fn log_tail(&mut self) -> Option<String> {
+        OpenNode::log_tail(self)
+    }
+
+    fn retire(self: Box<Self>) {
+        OpenNode::retire(self);
+    }
 }
 
 /// An implementation as installed on one machine for one run. It outlives the nodes that it starts,

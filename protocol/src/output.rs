@@ -56,80 +56,91 @@ pub struct Reply {
     pub next_tick_ms: Option<Timestamp>,
 }
 
-/// One thing that a node does.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(tag = "type", rename_all = "snake_case")]
-pub enum Output {
-    /// The first output of every process.
-    Ready(Box<Ready>),
-    /// Answers an `inject`.
-    Receipt {
-        /// The request's call.
-        call: Call,
-        /// The receipt.
-        receipt: Receipt,
-    },
-    /// Hands messages to a session's door.
-    Offer {
-        /// Echoed in the `offer_result`.
-        call: Call,
-        /// The session.
-        session_id: SessionId,
-        /// One or more messages.
-        messages: Vec<Message>,
-    },
-    /// Sends a message through the hub.
-    Carry {
-        /// Echoed in the `carry_result`.
-        call: Call,
-        /// The message.
-        message: Message,
-    },
-    /// Answers a `file`.
-    FileResult {
-        /// The call of the `file`.
-        call: Call,
-        /// Whether the message is stored.
-        outcome: FileOutcome,
-        /// For people.
-        #[serde(default, deserialize_with = "if_typed", skip_serializing_if = "Option::is_none")]
-        detail: Option<String>,
-    },
-    /// A wake has expired.
-    Expired {
-        /// Its message.
-        message_id: MessageId,
-        /// The record.
-        #[serde(flatten)]
-        expiry: Expiry,
-        /// For people.
-        #[serde(default, deserialize_with = "if_typed", skip_serializing_if = "Option::is_none")]
-        detail: Option<String>,
-    },
-    /// This machine has made a notice, which files it.
-    Noticed {
-        /// The notice's own id.
-        message_id: MessageId,
-        /// The message whose subscription it settles.
-        in_reply_to: MessageId,
-        /// What it says.
-        notice: Notice,
-    },
-    /// Answers a `read`.
-    Mail {
-        /// The call of the `read`.
-        call: Call,
-        /// The unread messages.
-        messages: Vec<Message>,
-    },
-    /// Answers an `inspect`.
-    State {
-        /// The call of the `inspect`.
-        call: Call,
-        /// The messages held here.
-        messages: Vec<HeldMessage>,
-    },
+/// Defines `Output`, here and in `open`, which adds variants, and fields to `Noticed`.
+macro_rules! output {
+    ($(#[$open:meta] { $($variants:tt)* } Noticed { $($noticed:tt)* })?) => {
+        /// One thing that a node does.
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+        #[serde(tag = "type", rename_all = "snake_case")]
+        $(#[$open])?
+        pub enum Output {
+            /// The first output of every process.
+            Ready(Box<Ready>),
+            /// Answers an `inject`.
+            Receipt {
+                /// The request's call.
+                call: Call,
+                /// The receipt.
+                receipt: Receipt,
+            },
+            /// Hands messages to a session's door.
+            Offer {
+                /// Echoed in the `offer_result`.
+                call: Call,
+                /// The session.
+                session_id: SessionId,
+                /// One or more messages.
+                messages: Vec<Message>,
+            },
+            /// Sends a message through the hub.
+            Carry {
+                /// Echoed in the `carry_result`.
+                call: Call,
+                /// The message.
+                message: Message,
+            },
+            /// Answers a `file`.
+            FileResult {
+                /// The call of the `file`.
+                call: Call,
+                /// Whether the message is stored.
+                outcome: FileOutcome,
+                /// For people.
+                #[serde(default, deserialize_with = "if_typed", skip_serializing_if = "Option::is_none")]
+                detail: Option<String>,
+            },
+            /// A wake has expired.
+            Expired {
+                /// Its message.
+                message_id: MessageId,
+                /// The record.
+                #[serde(flatten)]
+                expiry: Expiry,
+                /// For people.
+                #[serde(default, deserialize_with = "if_typed", skip_serializing_if = "Option::is_none")]
+                detail: Option<String>,
+            },
+            /// This machine has made a notice, which files it.
+            Noticed {
+                /// The notice's own id.
+                message_id: MessageId,
+                /// The message whose subscription it settles.
+                in_reply_to: MessageId,
+                /// What it says.
+                notice: Notice,
+                $($($noticed)*)?
+            },
+            /// Answers a `read`.
+            Mail {
+                /// The call of the `read`.
+                call: Call,
+                /// The unread messages.
+                messages: Vec<Message>,
+            },
+            /// Answers an `inspect`.
+            State {
+                /// The call of the `inspect`.
+                call: Call,
+                /// The messages held here.
+                messages: Vec<HeldMessage>,
+            },
+            $($($variants)*)?
+        }
+    };
 }
+pub(crate) use output;
+
+output!();
 
 /// The record of an expired wake.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -155,27 +166,37 @@ pub struct HeldMessage {
     pub expiry: Option<Expiry>,
 }
 
-/// What a node declares about itself.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct Ready {
-    /// The protocol's version.
-    pub protocol: u32,
-    /// The implementation's name.
-    pub name: String,
-    /// The implementation's version.
-    pub version: String,
-    /// The profiles that it is judged on.
-    pub profiles: Vec<Profile>,
-    /// The values that it uses in place of the proposed ones.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub params: Option<ParamOverrides>,
-    /// The rules that the adapter, not the runtime behind it, takes care of.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub shimmed: Option<Vec<Rule>>,
-    /// Whether its process can go on to another run: it takes a further `init` as a new process would.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub reusable: Option<bool>,
+/// Defines `Ready`, here and in `open`, which adds fields.
+macro_rules! ready {
+    ($rule:ty $(, #[$open:meta] { $($fields:tt)* })?) => {
+        /// What a node declares about itself.
+        #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+        $(#[$open])?
+        pub struct Ready {
+            /// The protocol's version.
+            pub protocol: u32,
+            /// The implementation's name.
+            pub name: String,
+            /// The implementation's version.
+            pub version: String,
+            /// The profiles that it is judged on.
+            pub profiles: Vec<Profile>,
+            $($($fields)*)?
+            /// The values that it uses in place of the proposed ones.
+            #[serde(skip_serializing_if = "Option::is_none")]
+            pub params: Option<ParamOverrides>,
+            /// The rules that the adapter, not the runtime behind it, takes care of.
+            #[serde(skip_serializing_if = "Option::is_none")]
+            pub shimmed: Option<Vec<$rule>>,
+            /// Whether its process can go on to another run: it takes a further `init` as a new process would.
+            #[serde(skip_serializing_if = "Option::is_none")]
+            pub reusable: Option<bool>,
+        }
+    };
 }
+pub(crate) use ready;
+
+ready!(Rule);
 
 /// A declaration by which no node can be judged.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

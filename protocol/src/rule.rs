@@ -1,6 +1,11 @@
 //! The catalogue of rules. A test holds `docs/contract.md` to it.
 
-use crate::{Profile, words::words};
+use std::{borrow::Cow, fmt};
+
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
+
+use crate::{Claim, Claims, Feature, Profile, words::words};
 
 words! {
     /// How much a breach weighs.
@@ -12,23 +17,55 @@ words! {
     }
 }
 
+/// A rule of a profile or of a feature. Its constants are named as the variants of [`Rule`] are, and there
+/// can be more of them in a later version.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct RuleId(u8);
+
 struct Entry {
     level: Level,
-    profile: Option<Profile>,
+    claim: Option<Claim>,
     extension: bool,
     text: &'static str,
 }
 
 macro_rules! rules {
-    ($($variant:ident $id:literal $level:ident $profile:expr, extension: $extension:literal, $text:literal;)+) => {
+    (
+        $($variant:ident $id:literal $level:ident $($profile:ident)?, extension: $extension:literal, $text:literal;)+
+        @features
+        $($name:ident $feature_id:literal $feature_level:ident $feature:ident, $feature_text:literal;)+
+    ) => {
         words! {
-            /// A rule of the contract.
+            /// A rule of the contract's core. [`RuleId`] also has those of the features.
             Rule { $(#[doc = $text] $variant = $id,)+ }
         }
 
-        const ENTRIES: &[Entry] =
-            &[$(Entry { level: Level::$level, profile: $profile, extension: $extension, text: $text }),+];
+        /// Numbers the rules.
+        enum Index { $($variant,)+ $($name,)+ }
+
+        #[expect(non_upper_case_globals, reason = "they stand in for the variants of `Rule`")]
+        impl RuleId {
+            $(#[doc = $text] pub const $variant: Self = Self(Index::$variant as u8);)+
+            $(#[doc = $feature_text] pub const $name: Self = Self(Index::$name as u8);)+
+
+            /// Every rule, in the contract's order.
+            pub const ALL: &[Self] = &[$(Self::$variant,)+ $(Self::$name,)+];
+        }
+
+        const IDS: &[&str] = &[$($id,)+ $($feature_id,)+];
+
+        const ENTRIES: &[Entry] = &[
+            $(Entry { level: Level::$level, claim: rules!(@claim $($profile)?), extension: $extension, text: $text },)+
+            $(Entry {
+                level: Level::$feature_level,
+                claim: Some(Claim::Feature(Feature::$feature)),
+                extension: true,
+                text: $feature_text,
+            },)+
+        ];
     };
+    (@claim) => { None };
+    (@claim $profile:ident) => { Some(Claim::Profile(Profile::$profile)) };
 }
 
 impl Rule {
@@ -44,7 +81,10 @@ impl Rule {
 
     /// The profile that it belongs to; none for the rules of every node.
     pub const fn profile(self) -> Option<Profile> {
-        ENTRIES[self as usize].profile
+        match ENTRIES[self as usize].claim {
+            Some(Claim::Profile(profile)) => Some(profile),
+            _ => None,
+        }
     }
 
     /// Whether it is marked †: it goes beyond both designs that the contract joins.
@@ -58,93 +98,238 @@ impl Rule {
     }
 }
 
+impl RuleId {
+    /// The rule with this id, in any letter case.
+    pub fn from_id(id: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|rule| rule.as_str().eq_ignore_ascii_case(id))
+    }
+
+    /// Its place in [`ALL`](Self::ALL), which can differ between versions.
+    pub const fn index(self) -> usize {
+        self.0 as usize
+    }
+
+    /// Its id, such as `AC-1`.
+    pub const fn as_str(self) -> &'static str {
+        IDS[self.index()]
+    }
+
+    /// MUST or SHOULD.
+    pub const fn level(self) -> Level {
+        ENTRIES[self.index()].level
+    }
+
+    /// Whether it is marked †: it goes beyond both designs that the contract joins.
+    pub const fn is_extension(self) -> bool {
+        ENTRIES[self.index()].extension
+    }
+
+    /// The clause that is marked † in a rule that as a whole is not.
+    pub const fn extension_clause(self) -> Option<&'static str> {
+        match self {
+            Self::Off4 => Some("since the machine last answered itself"),
+            _ => None,
+        }
+    }
+
+    /// Its words in the contract, as Markdown.
+    pub const fn text(self) -> &'static str {
+        ENTRIES[self.index()].text
+    }
+
+    /// The same rule in the core, unless it is a feature's.
+    pub fn core(self) -> Option<Rule> {
+        Rule::ALL.get(self.index()).copied()
+    }
+
+    /// The profile or feature that it belongs to; none for the rules of every node.
+    pub const fn claim(self) -> Option<Claim> {
+        ENTRIES[self.index()].claim
+    }
+
+    /// For a rule of `inbox`, the features that each bring it without that profile.
+    pub const fn parts(self) -> &'static [Feature] {
+        match self {
+            Self::Ac1 => &[Feature::Immediate],
+            Self::Ac2 => &[Feature::Now],
+            Self::Ac3 => &[Feature::Immediate, Feature::Now],
+            Self::Ac4 => Feature::ALL,
+            Self::Ac5 | Self::Key1 | Self::Key2 | Self::Key3 => &[Feature::Keys],
+            Self::Ac6 => &[Feature::Receipts],
+            Self::Req1 | Self::Req2 => &[Feature::Checks],
+            _ => &[],
+        }
+    }
+
+    /// Whether a node with these claims is judged by it.
+    pub fn applies_to(self, claims: Claims) -> bool {
+        self.claim().is_none_or(|claim| claims.has(claim)) || self.parts().iter().any(|&it| claims.has(it))
+    }
+}
+
+impl From<Rule> for RuleId {
+    fn from(rule: Rule) -> Self {
+        Self(rule as u8)
+    }
+}
+
+impl PartialEq<Rule> for RuleId {
+    fn eq(&self, rule: &Rule) -> bool {
+        *self == Self::from(*rule)
+    }
+}
+
+impl fmt::Display for RuleId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.as_str())
+    }
+}
+
+impl fmt::Debug for RuleId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.as_str())
+    }
+}
+
+impl Serialize for RuleId {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.as_str())
+    }
+}
+
+impl<'de> Deserialize<'de> for RuleId {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let id = String::deserialize(deserializer)?;
+        let rule = Self::ALL.iter().find(|rule| rule.as_str() == id);
+        rule.copied().ok_or_else(|| D::Error::unknown_variant(&id, IDS))
+    }
+}
+
+impl JsonSchema for RuleId {
+    fn schema_name() -> Cow<'static, str> {
+        "RuleId".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({"description": "A rule of the contract.", "type": "string", "enum": IDS})
+    }
+}
+
 rules! {
-    Wire1 "WIRE-1" Must None, extension: false,
+    Wire1 "WIRE-1" Must, extension: false,
         "Every input gets one well-formed reply within the harness's time-out (10 real seconds unless set otherwise), and the node keeps running.";
-    Msg1 "MSG-1" Must None, extension: false,
+    Msg1 "MSG-1" Must, extension: false,
         "Only accepted messages reach a session, and only the one named. `delivered` is said only of a message that reached it.";
-    Msg2 "MSG-2" Must None, extension: false,
+    Msg2 "MSG-2" Must, extension: false,
         "No message reaches its session twice, unless it was carried in again after `filed_id_retention_ms`.";
-    Msg3 "MSG-3" Must None, extension: true,
+    Msg3 "MSG-3" Must, extension: true,
         "`text` arrives byte for byte.";
-    Msg4 "MSG-4" Must None, extension: false,
+    Msg4 "MSG-4" Must, extension: false,
         "A well-formed `after_turn` request is accepted, unless a check of REQ-2 rejects it. When a session is not busy and mail waits for it, an offer is due at once, unless another rule here puts it off. However a turn ends, the mail stays.";
-    Queue1 "QUEUE-1" Must Some(Profile::Queue), extension: false,
+    Queue1 "QUEUE-1" Must Queue, extension: false,
         "Nothing is offered to a session that the node knows to be busy, or that has an open offer.";
-    Queue2 "QUEUE-2" Must Some(Profile::Queue), extension: true,
+    Queue2 "QUEUE-2" Must Queue, extension: true,
         "An attempt of waiting mail starts with its lane's head, which no open attempt holds. An offer MAY go on with the messages that follow, in order and without gaps. So only a head is ever due.";
-    Queue3 "QUEUE-3" Should Some(Profile::Queue), extension: true,
+    Queue3 "QUEUE-3" Should Queue, extension: true,
         "A turn that ends `aborted` or `error` releases mail like any other. A node that instead holds the mail then waiting, and what queues behind it, releases it when a later turn completes.";
-    Ac1 "AC-1" Must Some(Profile::Inbox), extension: false,
+    Ac1 "AC-1" Must Inbox, extension: false,
         "Busy + `immediate` (or strict `now`) is rejected with reason `busy`.";
-    Ac2 "AC-2" Must Some(Profile::Inbox), extension: false,
+    Ac2 "AC-2" Must Inbox, extension: false,
         "Busy + non-strict `now` is accepted, queued and downgraded to `after_turn`.";
-    Ac3 "AC-3" Must Some(Profile::Inbox), extension: false,
+    Ac3 "AC-3" Must Inbox, extension: false,
         "Idle + `now` or `immediate` is accepted and delivered as `immediate`: offered at once and alone, even past waiting mail. Until that offer is answered the request is **undecided**.";
-    Ac4 "AC-4" Must Some(Profile::Inbox), extension: false,
+    Ac4 "AC-4" Must Inbox, extension: false,
         "`after_turn` is queued in every state.";
-    Ac5 "AC-5" Must Some(Profile::Inbox), extension: false,
+    Ac5 "AC-5" Must Inbox, extension: false,
         "A repeat of an accepted request's key, within `key_retention_ms` of its receipt or while its message still waits here, creates no second message; later it MAY count as new. With the same content, and if the checks before the key still pass, it gets the first receipt again (`detail` aside) with status `skipped_duplicate`, whatever has happened since. Repeats of an undecided request wait for its decision, and are then judged in order.";
-    Ac6 "AC-6" Must Some(Profile::Inbox), extension: false,
+    Ac6 "AC-6" Must Inbox, extension: false,
         "Every request gets exactly one receipt, with every field above, consistent with both tables. It comes in the reply to the request or, where it hangs on an offer, to that offer's answer.";
-    Key1 "KEY-1" Should Some(Profile::Inbox), extension: true,
+    Key1 "KEY-1" Should Inbox, extension: true,
         "The same key with other content (any request field, after defaults) is rejected: `idempotency_conflict`.";
-    Key2 "KEY-2" Should Some(Profile::Inbox), extension: true,
+    Key2 "KEY-2" Should Inbox, extension: true,
         "A rejection does not use up its key: the retry is judged afresh.";
-    Key3 "KEY-3" Must Some(Profile::Inbox), extension: true,
+    Key3 "KEY-3" Must Inbox, extension: true,
         "Keys are compared exactly and scoped to (caller, target machine, session). Requests with different keys, or none, are different messages even if their text is equal.";
-    Req1 "REQ-1" Must Some(Profile::Inbox), extension: false,
+    Req1 "REQ-1" Must Inbox, extension: false,
         "A malformed request is rejected.";
-    Req2 "REQ-2" Should Some(Profile::Inbox), extension: true,
+    Req2 "REQ-2" Should Inbox, extension: true,
         "Checks go in this order, with these reasons: `invalid_request`, `too_large`, `unknown_session` (the target if local, or `from`), `unauthorized`, the key, the first table, `queue_full` (it would be queued, and `queue_capacity` messages of any kind already wait here for that session).";
-    Req3 "REQ-3" Must Some(Profile::Inbox), extension: true,
+    Req3 "REQ-3" Must Inbox, extension: true,
         "`kind`, `caller`, `source` and `importance` arrive unchanged.";
-    Auth1 "AUTH-1" Must Some(Profile::Auth), extension: false,
+    Auth1 "AUTH-1" Must Auth, extension: false,
         "Only a session's owner and allowed callers can send to it, or name it in `from`; only its owner can send a user turn. Others get `unauthorized`, learn nothing of its keys and change nothing. Mail for another machine is queued here and authorised on arrival. Notices are exempt, and mail already filed stays.";
-    Wake1 "WAKE-1" Must Some(Profile::Wake), extension: false,
+    Wake1 "WAKE-1" Must Wake, extension: false,
         "A `failed` offer, and a `refused` or `unreachable` carry, is a **counted failure** of each message in it. Nothing else counts. Mail for an ended session is offered as for an idle one, and fails.";
-    Wake2 "WAKE-2" Must Some(Profile::Wake), extension: false,
+    Wake2 "WAKE-2" Must Wake, extension: false,
         "After its n-th counted failure a message's next attempt is due `wait(n)` later, and not sooner; a restart keeps the wait. It MAY come sooner behind a head in the same offer, after a `session` input for its session, or after another attempt for that session succeeded.";
-    Wake3 "WAKE-3" Must Some(Profile::Wake), extension: false,
+    Wake3 "WAKE-3" Must Wake, extension: false,
         "A wake expires on the first counted failure at which it has at least `wake_attempts` of them **and** the first is at least its lifetime old (local for offers, remote for carries). Never earlier, but for OFF-4.";
-    Wake4 "WAKE-4" Must Some(Profile::Wake), extension: false,
+    Wake4 "WAKE-4" Must Wake, extension: false,
         "An expired message stays filed and unread, is not attempted again, and has one record: when, how many counted failures, and why. A message whose carry went unanswered can have arrived all the same.";
-    Read1 "READ-1" Must Some(Profile::Wake), extension: false,
+    Read1 "READ-1" Must Wake, extension: false,
         "`read` returns a local session's unread messages, expired ones included, but not user turns that still wait, nor messages in an open offer. They become `read`, and their wakes end. `inspect` tells each message's true state.";
-    Read2 "READ-2" Should Some(Profile::Wake), extension: true,
+    Read2 "READ-2" Should Wake, extension: true,
         "`read` returns them in the order filed.";
-    Door1 "DOOR-1" Must Some(Profile::Wake), extension: true,
+    Door1 "DOOR-1" Must Wake, extension: true,
         "An undecided request follows its offer's answer: `busy` or `draft` as the busy row, `failed` as the ended row, where it is the queued message's first counted failure. `queue_full` is then checked as of that answer. For a session known to have ended, the node MAY skip that offer, and then counts no failure.";
-    Clock1 "CLOCK-1" Should Some(Profile::Wake), extension: true,
+    Clock1 "CLOCK-1" Should Wake, extension: true,
         "When the clock steps back, no retry or probe is put off for more than `last_retry_ms` from then. A step back voids \"not sooner\" in WAKE-2 and OFF-2 for the waits then running.";
-    Dur1 "DUR-1" Must Some(Profile::Durable), extension: true,
+    Dur1 "DUR-1" Must Durable, extension: true,
         "All other declared rules hold across a kill between any two inputs: whatever a reply said is stored before it is written, even if nobody gets to read it. A carry that a kill cuts off counts no failure and is due again at the start, or as OFF-2 paces it. Open requests get no receipt; a retry of the key does.";
-    Dur2 "DUR-2" Must Some(Profile::Durable), extension: true,
+    Dur2 "DUR-2" Must Durable, extension: true,
         "After an offer answered `unknown`, or cut off by a kill, its messages are `unconfirmed`: filed, unread, out of their lane and never offered again. An undecided request, or the retry of its key, gets the reason `unconfirmed`.";
-    Carry1 "CARRY-1" Must Some(Profile::Carrier), extension: false,
+    Carry1 "CARRY-1" Must Carrier, extension: false,
         "Mail for another machine goes through the hub, its first carry due at once. It stays here until answered `filed`.";
-    Carry2 "CARRY-2" Must Some(Profile::Carrier), extension: false,
+    Carry2 "CARRY-2" Must Carrier, extension: false,
         "The receiving machine answers `filed` only once the message is stored with a fresh local wake, and `refused` only for an unknown session, a forbidden caller, a text too large or a full queue. Before those checks, an id filed within `filed_id_retention_ms` is answered `filed` again, with no second copy; later it MAY count as new.";
-    Off1 "OFF-1" Must Some(Profile::Carrier), extension: false,
+    Off1 "OFF-1" Must Carrier, extension: false,
         "`offline` is never a counted failure.";
-    Off2 "OFF-2" Must Some(Profile::Carrier), extension: false,
+    Off2 "OFF-2" Must Carrier, extension: false,
         "After an `offline` answer that machine is **paced**: this rule replaces every other time for its mail. One carry at a time probes for all of it, no sooner than `last_retry_ms` after the last carry to that machine began, and due `last_retry_ms` after the last one ended. New mail and restarts add no probe. Pacing ends when the machine answers itself, and MAY end on any other answer but `offline`, or when no mail waits for it.";
-    Off3 "OFF-3" Must Some(Profile::Carrier), extension: false,
+    Off3 "OFF-3" Must Carrier, extension: false,
         "When pacing ends, the rest of that machine's mail is due at once, as far as order and retry waits allow.";
-    Off4 "OFF-4" Must Some(Profile::Carrier), extension: false,
+    Off4 "OFF-4" Must Carrier, extension: false,
         "Count the `offline` answers since the machine last answered itself. No mail expires as `offline` until `offline_ceiling_ms` after the first of them. A message is due to expire on the first that comes `offline_ceiling_ms` or more after the first that it waited through, unless it is in an open carry. Between the two it MAY: the reference gives each message its own full ceiling.";
-    Off5 "OFF-5" Should Some(Profile::Carrier), extension: true,
+    Off5 "OFF-5" Should Carrier, extension: true,
         "Mail expires as `offline` only on an `offline` answer, so a sender that was itself down for weeks asks once more.";
-    Idle1 "IDLE-1" Must Some(Profile::IdleNotice), extension: false,
+    Idle1 "IDLE-1" Must IdleNotice, extension: false,
         "Each machine settles a subscription that it holds once, with one notice for the `from` session; a rejected or repeated request yields none. Subscriptions of one subscriber to one session that settle together, the same way, MAY share a notice that names one of them.";
-    Idle2 "IDLE-2" Must Some(Profile::IdleNotice), extension: false,
+    Idle2 "IDLE-2" Must IdleNotice, extension: false,
         "The notice is true and on time. `idle`: the receiver was busy at or after the filing, and then idle; due when it goes idle after a turn that the message reached. `ended`: due when the receiver is, or becomes, ended. `expired`: due `idle_subscription_lifetime_ms` after the filing, and not sooner. Where several hold, any of them.";
-    Idle3 "IDLE-3" Should Some(Profile::IdleNotice), extension: true,
+    Idle3 "IDLE-3" Should IdleNotice, extension: true,
         "`idle` is not said for a turn that the message only waited behind.";
-    Idle4 "IDLE-4" Must Some(Profile::IdleNotice), extension: true,
+    Idle4 "IDLE-4" Must IdleNotice, extension: true,
         "A notice is ordinary mail, queued, carried, retried and expired like the rest, but never refused for capacity or size, and never the cause of another notice. The subscriber's machine files one notice per `in_reply_to` within `filed_id_retention_ms`, its own included, and answers `filed` to any more.";
-    Turn1 "TURN-1" Must Some(Profile::UserTurn), extension: false,
+    Turn1 "TURN-1" Must UserTurn, extension: false,
         "A user turn is never offered while the node knows of a draft. It waits for that without limit, counting no failure, and holds up no other mail.";
-    Turn2 "TURN-2" Must Some(Profile::UserTurn), extension: false,
+    Turn2 "TURN-2" Must UserTurn, extension: false,
         "Once the composer is empty it is due like other mail, alone in its offer. Where other mail is due too, either MAY go first.";
+
+    @features
+    Keep1 "KEEP-1" Must Restart,
+        "Across such a restart, accepted mail that has not reached its session still does, once and in order. Keys, cancellations and the uniqueness of ids hold too. Waiting mail is due at the start; holding it until a later turn completes breaks QUEUE-3 alone.";
+    Steer1 "STEER-1" Must Steer,
+        "In the reply to a `tool_call`, the session's oldest waiting steer message is offered, whatever `slack_ms` is, unless the session has an open offer. In a retry wait it is not due, and MAY come as WAKE-2 allows. Later steer messages MAY go with it, in order and without gaps. Nothing else goes into a running turn, and at no other moment.";
+    Steer2 "STEER-2" Must Steer,
+        "A local session's steer mail is a lane of its own. When the session is not busy it is due like other mail, so a turn that ends first, in any way, loses none. Where other mail is due too, either MAY go first, and one offer MAY hold both, interleaved in any way, each lane from its head without gaps; never a user turn.";
+    Cancel1 "CANCEL-1" Must Cancel,
+        "The outcome is the table's.";
+    Cancel2 "CANCEL-2" Must Cancel,
+        "A withdrawn message is never attempted or read again on this machine, and `inspect` leaves it out. It frees its place, and the mail behind it is due as far as its own wait and pacing allow. Its key holds as for any accepted request. No other message is touched. A subscription for it that this machine holds ends without a notice; another machine's notice can still arrive.";
+    Ttl1 "TTL-1" Must Deadline,
+        "Once the machine's clock has reached the deadline, no attempt of the message begins and no `read` returns it. Until then it is ordinary mail.";
+    Ttl2 "TTL-2" Must Deadline,
+        "A message that is still unread and not carried at its deadline, be it waiting, expired or unconfirmed, is due to go **stale**: one output `stale`, with `message_id` and `at_ms`, the clock when it is said. In an open attempt, it is due when that ends without getting it through, in place of any expiry. From then on it is as if withdrawn under CANCEL-2, whatever the clock does.";
+    Bounce1 "BOUNCE-1" Must Bounce,
+        "The first time that such a message expires, becomes `unconfirmed` under DUR-2, goes stale, or is withdrawn by anyone but its own caller, the machine where that happens is due to make one bounce, unless one for that message is already filed there, and it makes no other. A bounce is a notice with `notice: \"expired\"` and `undelivered`: `failed`, `offline`, `unconfirmed`, `stale` or `cancelled`. Where two fit at once, either will do. Its `noticed` has `undelivered` too, and no other notice has that field.";
+    Bounce2 "BOUNCE-2" Must Bounce,
+        "A bounce is never shared, and settles no subscription. IDLE-4 holds for it, with bounces and other notices counted apart: the sender's machine files one of each per `in_reply_to`.";
+    From1 "FROM-1" Must Sender,
+        "A message whose request had `from` has `from: {machine, session_id}` wherever it is offered, carried or read, so that its receiver can answer. No other message has it, but a notice MAY.";
+    Disk1 "DISK-1" Must Disk,
+        "The harness cuts the power between two inputs: a kill, after which each file holds what it held at its last sync. The node: keeps DUR-1.";
+    Disk2 "DISK-2" Must Disk,
+        "The harness kills it, or cuts the power, at any file operation of an `inject` of keyed `after_turn` mail for a busy local session. The write at that point may be cut short. It then starts the node and repeats the request. The node: starts, and has all its earlier mail. The repeat is `new` or `skipped_duplicate`, and there is one message.";
+    Disk3 "DISK-3" Must Disk,
+        "The harness fails the writes and syncs of such an `inject`, from any one on, as a full disk does. It then makes room and repeats the request. The node: rejects it with `storage_error`, or exits and is started again, or accepts it and keeps it across a later power cut. No earlier mail is lost, and the repeat leaves one message.";
 }

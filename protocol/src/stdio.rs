@@ -2,7 +2,7 @@
 
 use std::io::{self, BufRead, Write};
 
-use crate::{Input, Node, NodeError};
+use crate::open::{Input, Node, NodeError};
 
 /// Why [`serve`] stopped before the end of its input.
 #[derive(Debug, thiserror::Error)]
@@ -28,7 +28,7 @@ pub fn serve(node: &mut dyn Node, input: impl BufRead, mut output: impl Write) -
     for (index, line) in input.lines().enumerate() {
         let input: Input =
             serde_json::from_str(&line?).map_err(|cause| ServeError::BadInput { line: index + 1, cause })?;
-        let mut reply = serde_json::to_vec(&node.handle(&input)?).map_err(io::Error::from)?;
+        let mut reply = serde_json::to_vec(&node.handle_open(&input)?).map_err(io::Error::from)?;
         reply.push(b'\n');
         output.write_all(&reply)?;
         output.flush()?;

@@ -46,58 +46,67 @@ pub struct Event {
     pub kind: EventKind,
 }
 
-/// What happened.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(tag = "event", rename_all = "snake_case")]
-pub enum EventKind {
-    /// A node took an input and replied. An `init` is a start, and implies a kill if none was recorded.
-    Exchange {
-        /// The node's machine.
-        machine: MachineId,
-        /// What it was told.
-        input: Input,
-        /// What it said.
-        reply: Reply,
-        /// Nobody got to read the reply, and a kill follows.
-        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-        lost: bool,
-    },
-    /// A node gave no well-formed reply, or would not settle. Nothing more is judged on its machine.
-    Broken {
-        /// The node's machine.
-        machine: MachineId,
-        /// What it was told.
-        input: Input,
-        /// What went wrong.
-        error: NodeError,
-    },
-    /// A node stopped, and its open calls are lost.
-    Kill {
-        /// The node's machine.
-        machine: MachineId,
-        /// Its clock.
-        now_ms: Timestamp,
-    },
-    /// A machine's clock jumped, whether or not its node was running.
-    ClockStep {
-        /// The machine.
-        machine: MachineId,
-        /// Its clock before.
-        from_ms: Timestamp,
-        /// Its clock after.
-        to_ms: Timestamp,
-    },
-    /// A machine's clock has got this far, so a deadline before it has passed. A run ends with one for
-    /// each machine.
-    Clock {
-        /// The machine.
-        machine: MachineId,
-        /// Its clock.
-        now_ms: Timestamp,
-    },
-    /// Something that the world did around the nodes. The oracle does not read these.
-    World(WorldEvent),
+/// Defines `EventKind`, here and in `open`.
+macro_rules! event_kind {
+    ($(#[$open:meta])?) => {
+        /// What happened.
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+        #[serde(tag = "event", rename_all = "snake_case")]
+        $(#[$open])?
+        pub enum EventKind {
+            /// A node took an input and replied. An `init` is a start, and implies a kill if none was recorded.
+            Exchange {
+                /// The node's machine.
+                machine: MachineId,
+                /// What it was told.
+                input: Input,
+                /// What it said.
+                reply: Reply,
+                /// Nobody got to read the reply, and a kill follows.
+                #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+                lost: bool,
+            },
+            /// A node gave no well-formed reply, or would not settle. Nothing more is judged on its machine.
+            Broken {
+                /// The node's machine.
+                machine: MachineId,
+                /// What it was told.
+                input: Input,
+                /// What went wrong.
+                error: NodeError,
+            },
+            /// A node stopped, and its open calls are lost.
+            Kill {
+                /// The node's machine.
+                machine: MachineId,
+                /// Its clock.
+                now_ms: Timestamp,
+            },
+            /// A machine's clock jumped, whether or not its node was running.
+            ClockStep {
+                /// The machine.
+                machine: MachineId,
+                /// Its clock before.
+                from_ms: Timestamp,
+                /// Its clock after.
+                to_ms: Timestamp,
+            },
+            /// A machine's clock has got this far, so a deadline before it has passed. A run ends with one for
+            /// each machine.
+            Clock {
+                /// The machine.
+                machine: MachineId,
+                /// Its clock.
+                now_ms: Timestamp,
+            },
+            /// Something that the world did around the nodes. The oracle does not read these.
+            World(WorldEvent),
+        }
+    };
 }
+pub(crate) use event_kind;
+
+event_kind!();
 
 impl Event {
     /// The machine whose node or clock this is about.

@@ -1,0 +1,40 @@
+//! The events of a trace.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{input::Input, output::Reply};
+use crate::{MachineId, Millis, NodeError, Timestamp, WorldEvent, trace::event_kind};
+
+/// One thing that happened.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Event {
+    /// The time since the run began, on a clock that never steps. It is for people: the oracle
+    /// judges by each machine's own clock.
+    pub at_ms: Millis,
+    /// What happened.
+    #[serde(flatten)]
+    pub kind: EventKind,
+}
+
+event_kind!(#[non_exhaustive]);
+
+impl Event {
+    /// What happened at `at_ms`.
+    pub fn new(at_ms: Millis, kind: EventKind) -> Self {
+        Self { at_ms, kind }
+    }
+
+    /// The machine whose node or clock this is about.
+    pub fn machine(&self) -> Option<&MachineId> {
+        match &self.kind {
+            EventKind::Exchange { machine, .. }
+            | EventKind::Broken { machine, .. }
+            | EventKind::Kill { machine, .. }
+            | EventKind::ClockStep { machine, .. }
+            | EventKind::Clock { machine, .. } => Some(machine),
+            EventKind::World(_) => None,
+        }
+    }
+}
