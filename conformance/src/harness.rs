@@ -3,7 +3,7 @@
 use std::{collections::VecDeque, fmt, num::NonZero, ops::ControlFlow, sync::Arc, thread};
 
 use inbox_oracle::{Evidence, Finding, Oracle};
-use inbox_protocol::{Event, EventKind, MachineId, NodeError, NodeFactory};
+use inbox_protocol::open::{Event, MachineId, NodeError, NodeFactory};
 use inbox_simulator::{Budget, Cluster, Ending, Implementation, Miss};
 use inbox_view::{Story, escape, shorten};
 
@@ -118,7 +118,7 @@ impl Harness {
 
     /// The scenario that `seed` stands for with these nodes, in this version of the crate.
     pub fn generate(&self, seed: u64) -> Scenario {
-        inbox_simulator::generate(seed, &self.cluster.declarations())
+        inbox_simulator::generate_open(seed, &self.cluster.declared())
     }
 
     /// Runs every scenario of `suite`.
@@ -144,7 +144,7 @@ impl Harness {
     /// Runs one scenario, and tells its receipts, attempts and expiries as text to keep and compare.
     pub fn story(&self, scenario: &Scenario) -> (Run, String) {
         let mut story = Story::default();
-        let run = self.settled(|| self.watch(scenario, |event| story.observe(event)));
+        let run = self.settled(|| self.watch(scenario, |event| story.observe_open(event)));
         (run, story.finish())
     }
 
@@ -183,9 +183,10 @@ impl Harness {
         mut observer: impl FnMut(&Event, &[Finding]) -> ControlFlow<()>,
     ) -> Run {
         let (mut oracle, mut recent) = (Oracle::default(), Recent::default());
-        let outcome = inbox_simulator::run(scenario, &self.cluster, self.budget, &mut |event| {
-            oracle.observe(event);
-            recent.observe(event);
+        let outcome = inbox_simulator::run_open(scenario, &self.cluster, self.budget, &mut |event| {
+            let core = Arc::new(Event::clone(event).into_core());
+            oracle.observe(&core);
+            recent.observe(&core);
             observer(event, oracle.findings())
         });
         let mut run =
@@ -236,7 +237,9 @@ struct Recent {
 }
 
 impl Recent {
-    fn observe(&mut self, event: &Arc<Event>) {
+    fn observe(&mut self, event: &Arc<inbox_protocol::Event>) {
+        use inbox_protocol::EventKind;
+
         if !matches!(event.kind, EventKind::World(_) | EventKind::Clock { .. }) {
             if self.events.len() == EVENTS_BEFORE_MISS {
                 self.events.pop_front();

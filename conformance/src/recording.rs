@@ -6,7 +6,7 @@ use std::{
     path::Path,
 };
 
-use inbox_protocol::{Event, TRACE_VERSION, TraceHeader};
+use inbox_protocol::open::{Event, TRACE_VERSION, TraceHeader};
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 

@@ -38,7 +38,8 @@ words! {
 
 impl Feature {
     /// The features that the profile `inbox` implies.
-    pub const PARTS_OF_INBOX: &[Self] = &[Self::Immediate, Self::Now, Self::Keys, Self::Checks, Self::Receipts];
+    pub const PARTS_OF_INBOX: &[Self] =
+        &[Self::Immediate, Self::Now, Self::Keys, Self::Checks, Self::Receipts];
 
     /// The profile that must be declared with it.
     pub const fn needs(self) -> Option<Profile> {

@@ -1,6 +1,6 @@
 //! Joins the core to a store.
 
-use inbox_protocol::{Input, InputKind, Installation, Node, NodeError, NodeFactory, Reply};
+use inbox_protocol::open::{Input, InputKind, Installation, Node, NodeError, NodeFactory, OpenNode, Reply};
 
 use crate::{Core, MapStore, Store, StoreError};
 
@@ -35,15 +35,20 @@ impl<S: Store> Driver<S> {
         self.core.as_ref()
     }
 
+    /// [`Driver::step_open`] in the core's types.
+    pub fn step(&mut self, input: &inbox_protocol::Input) -> Result<inbox_protocol::Reply, DriverError> {
+        self.step_open(&input.clone().into()).map(Reply::into_core)
+    }
+
     /// Takes one input. An input that writes nothing costs no commit.
-    pub fn step(&mut self, input: &Input) -> Result<Reply, DriverError> {
+    pub fn step_open(&mut self, input: &Input) -> Result<Reply, DriverError> {
         let step = if let InputKind::Init(init) = &input.kind {
             self.core = None;
-            let (core, step) = Core::start(init, input.now_ms, self.store.load()?);
+            let (core, step) = Core::start_open(init, input.now_ms, self.store.load()?);
             self.core = Some(core);
             step
         } else {
-            self.core.as_mut().ok_or(DriverError::NotStarted)?.handle(input)
+            self.core.as_mut().ok_or(DriverError::NotStarted)?.handle_open(input)
         };
         if !step.writes.is_empty() {
             self.store.commit(&step.writes).inspect_err(|_| self.core = None)?;
@@ -52,9 +57,9 @@ impl<S: Store> Driver<S> {
     }
 }
 
-impl<S: Store> Node for Driver<S> {
-    fn handle(&mut self, input: &Input) -> Result<Reply, NodeError> {
-        self.step(input).map_err(NodeError::new)
+impl<S: Store> OpenNode for Driver<S> {
+    fn answer(&mut self, input: &Input) -> Result<Reply, NodeError> {
+        self.step_open(input).map_err(NodeError::new)
     }
 }
 

@@ -16,7 +16,7 @@ mod retry;
 mod store;
 
 pub use driver::{Driver, DriverError, InMemory};
-pub use engine::{Core, Hold, Status, Step, WaitReason, maker_of};
+pub use engine::{Core, Hold, OpenStep, Status, Step, WaitReason, maker_of};
 pub use record::{Key, Record, Write};
 pub use request::{Delivery, rejection};
 pub use store::{MapStore, RedbStore, Store, StoreError};

@@ -3,7 +3,7 @@
 use std::{io, process::ExitCode};
 
 use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
-use inbox_protocol::{Input, InputKind, Node, NodeError, Reply, serve};
+use inbox_protocol::open::{Input, InputKind, Node, NodeError, OpenNode, Reply, serve};
 use inbox_reference::{Driver, MapStore, RedbStore};
 
 /// The reference node of the inbox contract. It speaks the adapter protocol on standard input and
@@ -36,12 +36,12 @@ enum Command {
 #[derive(Default)]
 struct OnDisk(Option<Driver<RedbStore>>);
 
-impl Node for OnDisk {
-    fn handle(&mut self, input: &Input) -> Result<Reply, NodeError> {
+impl OpenNode for OnDisk {
+    fn answer(&mut self, input: &Input) -> Result<Reply, NodeError> {
         if let InputKind::Init(init) = &input.kind {
             self.0 = Some(Driver::new(RedbStore::in_folder(&init.data_dir)));
         }
-        self.0.as_mut().ok_or_else(|| NodeError::new(inbox_reference::DriverError::NotStarted))?.handle(input)
+        self.0.as_mut().ok_or_else(|| NodeError::new(inbox_reference::DriverError::NotStarted))?.answer(input)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use inbox_protocol::{Input, MachineId, NodeError, NodeFactory, Output, Params, Ready, Reply};
+use inbox_protocol::open::{Input, MachineId, NodeError, NodeFactory, Output, Params, Ready, Reply};
 
 use crate::{EPOCH, host::Host};
 
@@ -11,6 +11,7 @@ use crate::{EPOCH, host::Host};
 pub struct Implementation {
     factory: Arc<dyn NodeFactory>,
     ready: Ready,
+    core: inbox_protocol::Ready,
 }
 
 impl Implementation {
@@ -18,14 +19,19 @@ impl Implementation {
     pub fn probe(factory: Arc<dyn NodeFactory>) -> Result<Self, NodeError> {
         let mut host = Host::install(&*factory).map_err(NodeError::new)?;
         let init = host.init(&"a".into(), Params::default(), Vec::new());
-        let reply = host.exchange(&Input { kind: init, now_ms: EPOCH })?;
+        let reply = host.exchange(&Input::new(init, EPOCH))?;
         let ready = declaration(&reply).map_err(|problem| host.error(problem))?.clone();
-        Ok(Self { factory, ready })
+        Ok(Self { factory, core: ready.clone().into_core(), ready })
     }
 
     /// What it declares.
-    pub fn ready(&self) -> &Ready {
+    pub fn declaration(&self) -> &Ready {
         &self.ready
+    }
+
+    /// The same without its features.
+    pub fn ready(&self) -> &inbox_protocol::Ready {
+        &self.core
     }
 
     pub(crate) fn factory(&self) -> &dyn NodeFactory {
@@ -69,7 +75,12 @@ impl Cluster {
     }
 
     /// What the usual implementation declares, and then each other one.
-    pub fn declarations(&self) -> Vec<Ready> {
+    pub fn declared(&self) -> Vec<Ready> {
         [&self.usual].into_iter().chain(self.others.values()).map(|it| it.ready.clone()).collect()
+    }
+
+    /// The same without their features.
+    pub fn declarations(&self) -> Vec<inbox_protocol::Ready> {
+        self.declared().into_iter().map(Ready::into_core).collect()
     }
 }

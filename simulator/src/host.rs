@@ -7,9 +7,8 @@ use std::{
     path::Path,
 };
 
-use inbox_protocol::{
-    Init, Input, InputKind, Installation, MachineId, Node, NodeError, NodeFactory, PROTOCOL_VERSION, Params,
-    Reply, Session,
+use inbox_protocol::open::{
+    Init, Input, InputKind, Installation, MachineId, Node, NodeError, NodeFactory, Params, Reply, Session,
 };
 
 use crate::process::TempFolder;
@@ -33,7 +32,7 @@ impl Host {
     /// An `init` as the trace records it.
     pub fn init(&self, machine: &MachineId, params: Params, sessions: Vec<Session>) -> InputKind {
         let (machine, data_dir) = (machine.clone(), RECORDED_DATA_DIR.into());
-        InputKind::Init(Box::new(Init { protocol: PROTOCOL_VERSION, machine, data_dir, params, sessions }))
+        InputKind::Init(Box::new(Init::new(machine, data_dir, params, sessions)))
     }
 
     pub fn is_running(&self) -> bool {
@@ -43,10 +42,10 @@ impl Host {
     /// Gives the node an input, and starts it first if it is down. A panic is a missing reply.
     pub fn exchange(&mut self, input: &Input) -> Result<Reply, NodeError> {
         catch_unwind(AssertUnwindSafe(|| match &mut self.node {
-            Some(node) => node.handle(input),
+            Some(node) => node.handle_open(input),
             None => {
                 let input = with_folder(input, self.folder.as_ref().map(TempFolder::path));
-                self.node.insert(self.installation.start()?).handle(&input)
+                self.node.insert(self.installation.start()?).handle_open(&input)
             }
         }))
         .unwrap_or_else(|panic| Err(NodeError::new(format!("it panicked: {}", panic_message(&*panic)))))

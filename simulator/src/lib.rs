@@ -1,6 +1,6 @@
 //! A deterministic world for nodes of the inbox contract.
 //!
-//! [`run`] plays a [`scenario::Scenario`] around the nodes of a [`Cluster`]: callers, sessions, doors, hub,
+//! [`run_open`] plays a [`scenario::Scenario`] around the nodes of a [`Cluster`]: callers, sessions, doors, hub,
 //! network and clocks. It streams the trace to an observer, and judges nothing but the scenario's own
 //! expectations.
 
@@ -17,10 +17,10 @@ pub mod scenario;
 mod world;
 
 pub use cluster::{Cluster, Implementation};
-pub use generate::generate;
+pub use generate::{generate, generate_open};
 use inbox_protocol::Timestamp;
 pub use outcome::{Budget, Ending, Miss, Outcome, Totals};
-pub use world::run;
+pub use world::{run, run_open};
 
 /// What a machine's clock reads at the start of a run, before its offset.
 const EPOCH: Timestamp = Timestamp(1_700_000_000_000);

@@ -3,7 +3,8 @@
 use std::{collections::BTreeMap, error::Error, path::PathBuf, sync::Arc};
 
 use inbox_oracle::Oracle;
-use inbox_protocol::{Event, EventKind, InputKind, MachineId, Output, Ready};
+use inbox_protocol::Ready;
+use inbox_protocol::open::{Event, EventKind, InputKind, MachineId, Output};
 use inbox_view::html::Recorder;
 
 use super::{Outcome, judging::Judging};
@@ -55,9 +56,8 @@ impl Args {
         let mut recorder = self.judging.html.is_some().then(Recorder::default);
         let mut recording = Recording::open(files)?;
         while let Some(event) = recording.next_event()? {
-            let event = Arc::new(event);
-            oracle.observe(&event);
-            recorder.iter_mut().for_each(|recorder| recorder.observe(&event));
+            oracle.observe(&Arc::new(event.clone().into_core()));
+            recorder.iter_mut().for_each(|recorder| recorder.observe_open(&event));
         }
 
         let name = Vec::from_iter(files.iter().map(|file| file.to_string_lossy())).join(" + ");
@@ -129,7 +129,7 @@ impl<'a> Recording<'a> {
             Some(_) => Ok(()),
             None if matches!(input.kind, InputKind::Init(_)) => {
                 let ready = if let Some(Output::Ready(ready)) = first_output {
-                    Some(Ready::clone(ready))
+                    Some(ready.clone().into_core())
                 } else {
                     None
                 };

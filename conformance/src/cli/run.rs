@@ -111,7 +111,7 @@ impl Args {
 
 fn play_against(snapshots: &Snapshots, watch: &Watch, harness: &Harness, scenario: &Scenario) -> Run {
     let mut story = Story::default();
-    let mut run = watch.play(harness, scenario, |event| story.observe(event));
+    let mut run = watch.play(harness, scenario, |event| story.observe_open(event));
     terminal::halt_if_interrupted();
     if !matches!(run.status, RunStatus::Skipped | RunStatus::Undecided) {
         match snapshots.compare(&scenario.id, &story.finish()) {

@@ -2,7 +2,7 @@
 
 use std::{fs, path::PathBuf, process::ExitCode};
 
-use inbox_protocol::{Event, Input, Reply, TraceHeader};
+use inbox_protocol::open::{Event, Input, Reply, TraceHeader};
 use schemars::{JsonSchema, Schema, generate::SchemaSettings};
 
 use super::{Outcome, judging::write_file};

@@ -7,7 +7,7 @@ use std::{
     sync::OnceLock,
 };
 
-use inbox_protocol::{Event, EventKind, MachineId};
+use inbox_protocol::open::{Event, EventKind, MachineId};
 use inbox_simulator::process::Stream;
 use inbox_view::{Timeline, escape, html::Recorder};
 use indicatif::ProgressBar;
@@ -60,9 +60,9 @@ impl<'a> Watch<'a> {
         let mut recorder = self.judging.html.is_some().then(Recorder::default);
         let mut run = harness.watch(scenario, |event| {
             // If standard output fails, it does so again for the report.
-            let _ = timeline.as_mut().map(|timeline| timeline.observe(event));
+            let _ = timeline.as_mut().map(|timeline| timeline.observe_open(event));
             trace.iter_mut().for_each(|trace| trace.write(event));
-            recorder.iter_mut().for_each(|recorder| recorder.observe(event));
+            recorder.iter_mut().for_each(|recorder| recorder.observe_open(event));
             self.log(event);
             observer(event);
         });

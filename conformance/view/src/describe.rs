@@ -1,14 +1,19 @@
 //! One event on one line, in the words of the wire, for someone who has to find it in their adapter.
 
-use inbox_protocol::{Event, EventKind, Expiry, Input, InputKind, Message, Output, Receipt, Reply};
+use inbox_protocol::open::{Event, EventKind, Expiry, Input, InputKind, Message, Output, Receipt, Reply};
 
 use crate::{
     phrase,
     text::{counted, escape, list, quoted, shorten, word},
 };
 
+/// [`describe_open`] for an event of the core.
+pub fn describe(event: &inbox_protocol::Event) -> String {
+    describe_open(&event.clone().into())
+}
+
 /// The event's time and machine, what its node was told and what it replied. Safe for a terminal.
-pub fn describe(event: &Event) -> String {
+pub fn describe_open(event: &Event) -> String {
     let what = match &event.kind {
         EventKind::Exchange { input: told, reply: said, lost, .. } => {
             format!("{} -> {}{}", input(told), reply(said, told), if *lost { " (reply lost)" } else { "" })
@@ -18,6 +23,7 @@ pub fn describe(event: &Event) -> String {
         EventKind::ClockStep { from_ms, to_ms, .. } => phrase::clock_step(*from_ms, *to_ms),
         EventKind::Clock { .. } => "time has passed".to_owned(),
         EventKind::World(event) => phrase::world(event),
+        other => format!("{other:?}"),
     };
     let machine = event.machine().map(|machine| format!(" on {}", word(machine))).unwrap_or_default();
     escape(&format!("{}{machine}: {}", event.at_ms, shorten(&what, 700))).into_owned()
@@ -39,6 +45,7 @@ fn input(input: &Input) -> String {
         InputKind::Read { call, session_id } => format!("read #{call} of {}", word(session_id)),
         InputKind::Inspect { call } => format!("inspect #{call}"),
         InputKind::Tick => "tick".to_owned(),
+        other => format!("{other:?}"),
     }
 }
 
@@ -64,7 +71,7 @@ fn output(output: &Output) -> String {
         Output::Expired { message_id, expiry: record, .. } => {
             format!("expired {} {}", word(message_id), expiry(record))
         }
-        Output::Noticed { message_id, in_reply_to, notice } => {
+        Output::Noticed { message_id, in_reply_to, notice, .. } => {
             format!("noticed {} ({notice}, in reply to {})", word(message_id), word(in_reply_to))
         }
         Output::Mail { call, messages } => format!("mail #{call} [{}]", list(messages.iter().map(message))),
@@ -75,6 +82,7 @@ fn output(output: &Output) -> String {
             });
             format!("state #{call} [{}]", list(rows))
         }
+        other => format!("{other:?}"),
     }
 }
 

@@ -14,7 +14,7 @@ mod refrain;
 mod text;
 mod timeline;
 
-pub use describe::describe;
+pub use describe::{describe, describe_open};
 pub use explain::explain;
 pub use text::{escape, shorten};
 pub use timeline::{Story, Timeline};

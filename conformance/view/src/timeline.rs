@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use inbox_protocol::Event;
+use inbox_protocol::open::Event;
 
 use crate::{
     narrator::{Detail, Narrator},
@@ -23,8 +23,13 @@ impl<W: Write> Timeline<W> {
     }
 
     /// Takes the next event. Retries and probes are held back until something else happens.
-    pub fn observe(&mut self, event: &Event) -> io::Result<()> {
+    pub fn observe_open(&mut self, event: &Event) -> io::Result<()> {
         self.out.write_all(self.teller.observe(event).as_bytes())
+    }
+
+    /// The same for an event of the core.
+    pub fn observe(&mut self, event: &inbox_protocol::Event) -> io::Result<()> {
+        self.observe_open(&event.clone().into())
     }
 
     /// Writes what was held back.
@@ -51,8 +56,13 @@ impl Default for Story {
 
 impl Story {
     /// Takes the next event.
-    pub fn observe(&mut self, event: &Event) {
+    pub fn observe_open(&mut self, event: &Event) {
         self.text += &self.teller.observe(event);
+    }
+
+    /// The same for an event of the core.
+    pub fn observe(&mut self, event: &inbox_protocol::Event) {
+        self.observe_open(&event.clone().into());
     }
 
     /// The whole story.

@@ -5,9 +5,7 @@ use super::{
     output::{Output, Ready, Reply},
     trace::{Event, EventKind},
 };
-use crate::{
-    EventKind as CoreEvent, InputKind as CoreInput, Output as CoreOutput, RuleId,
-};
+use crate::{EventKind as CoreEvent, InputKind as CoreInput, Output as CoreOutput, RuleId};
 
 /// Moves the variants that are the same in both enums, and leaves the rest to the arms that follow.
 macro_rules! carry_over {

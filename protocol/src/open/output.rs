@@ -5,8 +5,8 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 use super::params::{ParamOverrides, Params};
 use crate::{
-    Call, CancelOutcome, Claim, Claims, Expiry, Feature, FileOutcome, HeldMessage, Message, MessageId, Notice,
-    PROTOCOL_VERSION, ParamError, Profile, Receipt, RuleId, SessionId, Timestamp, Undelivered,
+    Call, CancelOutcome, Claim, Claims, Expiry, Feature, FileOutcome, HeldMessage, Message, MessageId,
+    Notice, PROTOCOL_VERSION, ParamError, Profile, Receipt, RuleId, SessionId, Timestamp, Undelivered,
     output::{output, ready},
     receipt::if_typed,
 };

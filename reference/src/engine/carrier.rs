@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use inbox_protocol::{
+use inbox_protocol::open::{
     Address, Call, Caller, CarryOutcome, FileOutcome, Kind, MachineId, Message, Output, RefusedBy, SessionId,
     Timestamp,
 };

@@ -1,6 +1,6 @@
 //! Offers to local sessions, and their answers.
 
-use inbox_protocol::{Call, Kind, Message, OfferOutcome, Output, SessionId, SessionState};
+use inbox_protocol::open::{Call, Kind, Message, OfferOutcome, Output, SessionId, SessionState};
 
 use super::{Core, agenda::Task, inject::Pending, mailbox::Mailbox};
 use crate::record::{Phase, Serial, Stage};

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use inbox_protocol::{
+use inbox_protocol::open::{
     Address, Call, Caller, IdempotencyStatus, Kind, Message, MessageId, OfferOutcome, Output, Reason,
     Receipt, SessionState, Text,
 };

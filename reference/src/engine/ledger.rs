@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use inbox_protocol::{Address, Expiry, ExpiryReason, Message, MessageId, Output, Timestamp};
+use inbox_protocol::open::{Address, Expiry, ExpiryReason, Message, MessageId, Output, Timestamp};
 
 use super::{
     Core,

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use inbox_protocol::{Call, Caller, Kind, Message, Output, Session, SessionId, SessionState};
+use inbox_protocol::open::{Call, Caller, Kind, Message, Output, Session, SessionId, SessionState};
 
 use super::Core;
 use crate::record::{Phase, Serial, Stage};

@@ -19,7 +19,7 @@ use std::{
     mem,
 };
 
-use inbox_protocol::{
+use inbox_protocol::open::{
     Call, Input, InputKind, MachineId, MessageId, Output, Params, Reply, SessionId, Timestamp,
 };
 
@@ -40,11 +40,20 @@ use crate::record::{Counter, Seen, Serial, Write};
 /// What one input comes to. The writes must be stored, all or none, before the reply is let out (DUR-1).
 #[derive(Debug)]
 #[must_use]
-pub struct Step {
+pub struct Step<R = inbox_protocol::Reply> {
     /// The reply.
-    pub reply: Reply,
+    pub reply: R,
     /// The changes to the store, in order.
     pub writes: Vec<Write>,
+}
+
+/// A step whose reply can hold the outputs of features.
+pub type OpenStep = Step<Reply>;
+
+impl OpenStep {
+    fn into_core(self) -> Step {
+        Step { reply: self.reply.into_core(), writes: self.writes }
+    }
 }
 
 /// One machine's node, with no I/O and no clock of its own.
@@ -81,8 +90,13 @@ pub struct Core {
 }
 
 impl Core {
-    /// Takes one input. An `init` belongs to [`Core::start`], and here counts as a tick.
-    pub fn handle(&mut self, input: &Input) -> Step {
+    /// [`Core::handle_open`] in the core's types.
+    pub fn handle(&mut self, input: &inbox_protocol::Input) -> Step {
+        self.handle_open(&input.clone().into()).into_core()
+    }
+
+    /// Takes one input. An `init` belongs to [`Core::start_open`], and here counts as a tick.
+    pub fn handle_open(&mut self, input: &Input) -> OpenStep {
         if let InputKind::Inspect { call } = input.kind {
             self.inspect(call);
             return self.finish_step();
@@ -97,8 +111,7 @@ impl Core {
             InputKind::CarryResult { call, outcome, by } => self.carry_answered(*call, *outcome, *by),
             InputKind::File { call, message } => self.file(*call, message),
             InputKind::Read { call, session_id } => self.read(*call, session_id),
-            InputKind::Init(_) | InputKind::Inspect { .. } | InputKind::ToolCall { .. } | InputKind::Tick => {
-            }
+            _ => {}
         }
         self.do_what_is_due();
         self.finish_step()
@@ -132,8 +145,8 @@ impl Core {
         self.last_call
     }
 
-    fn finish_step(&mut self) -> Step {
-        let reply = Reply { outputs: mem::take(&mut self.outputs), next_tick_ms: self.agenda.next() };
+    fn finish_step(&mut self) -> OpenStep {
+        let reply = Reply::new(mem::take(&mut self.outputs), self.agenda.next());
         Step { reply, writes: mem::take(&mut self.writes) }
     }
 }

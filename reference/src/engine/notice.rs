@@ -1,6 +1,6 @@
 //! Subscriptions, and the notices that settle them.
 
-use inbox_protocol::{Importance, Kind, Message, MessageId, Notice, Output, SessionId, SessionState};
+use inbox_protocol::open::{Importance, Kind, Message, MessageId, Notice, Output, SessionId, SessionState};
 
 use super::{Core, ledger::Held};
 use crate::record::{Entry, Phase, Seen, Serial, Stage, Subscription};
@@ -92,6 +92,7 @@ impl Core {
         };
         let (serial, message_id) = self.next_id();
         self.outputs.push(Output::Noticed {
+            undelivered: None,
             message_id: message_id.clone(),
             in_reply_to: in_reply_to.clone(),
             notice,

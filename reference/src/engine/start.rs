@@ -2,14 +2,20 @@
 
 use std::collections::BTreeMap;
 
-use inbox_protocol::{Call, Init, Output, Profile, Ready, Reason, Timestamp};
+use inbox_protocol::open::{Call, Init, Output, Profile, Ready, Reason, Timestamp};
 
-use super::{Core, Step, ledger::Held};
+use super::{Core, OpenStep, Step, ledger::Held};
 use crate::record::{Phase, Record, Stage};
 
 impl Core {
+    /// [`Core::start_open`] in the core's types.
+    pub fn start(init: &inbox_protocol::Init, now: Timestamp, records: Vec<Record>) -> (Self, Step) {
+        let (core, step) = Self::start_open(&init.clone().into(), now, records);
+        (core, step.into_core())
+    }
+
     /// Answers `init`, given all the records that earlier steps stored, in any order.
-    pub fn start(init: &Init, now: Timestamp, records: Vec<Record>) -> (Self, Step) {
+    pub fn start_open(init: &Init, now: Timestamp, records: Vec<Record>) -> (Self, OpenStep) {
         let ready = Ready::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION"), Profile::ALL);
         let mut core = Self {
             machine: init.machine.clone(),

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use inbox_protocol::{Call, Expiry, HeldMessage, Message, MessageId, MessageState, Output, Timestamp};
+use inbox_protocol::open::{Call, Expiry, HeldMessage, Message, MessageId, MessageState, Output, Timestamp};
 
 use super::{Core, carrier::RemoteLane, ledger::Held};
 use crate::record::{Phase, Serial};

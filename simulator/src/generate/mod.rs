@@ -15,7 +15,7 @@ mod requests;
 mod time;
 mod writer;
 
-use inbox_protocol::{Profile, Ready};
+use inbox_protocol::open::{Profile, Ready};
 
 use self::{dice::Dice, writer::Writer};
 use crate::scenario::{Scenario, Step};
@@ -32,10 +32,15 @@ const PROFILE_CHANCES: [(Profile, u64); 8] = [
     (Profile::UserTurn, 75),
 ];
 
+/// [`generate_open`] for nodes without features.
+pub fn generate(seed: u64, nodes: &[inbox_protocol::Ready]) -> Scenario {
+    generate_open(seed, &Vec::from_iter(nodes.iter().cloned().map(Ready::from)))
+}
+
 /// The scenario of `seed`, for a cluster whose implementations declare `nodes`.
 ///
 /// It uses only profiles that all of them declare, and ends by healing every fault and draining the mail.
-pub fn generate(seed: u64, nodes: &[Ready]) -> Scenario {
+pub fn generate_open(seed: u64, nodes: &[Ready]) -> Scenario {
     let mut dice = Dice::new(seed);
     let is_mixed = nodes.len() > 1;
     let mut scenario = Scenario::new(format!("seed-{seed}"));

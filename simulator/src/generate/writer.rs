@@ -1,6 +1,6 @@
 //! The scenario being written, and what one seed has switched on.
 
-use inbox_protocol::{Address, MachineId, Param, Params, Profile, Ready};
+use inbox_protocol::open::{Address, MachineId, Param, Params, Profile, Ready};
 
 use super::{cast::Cast, dice::Dice, episodes, meddling, requests::Habits};
 use crate::scenario::{Expr, Label, Scenario, SessionRef, Step};
@@ -57,7 +57,7 @@ impl Writer {
     pub fn new(mut dice: Dice, scenario: Scenario, cast: Cast, nodes: &[Ready]) -> Self {
         let to = cast.sessions[0].clone();
         Self {
-            params: nodes.iter().map(|node| node.params_over(scenario.proposed_params())).collect(),
+            params: nodes.iter().map(|node| node.params_over(scenario.proposed_params().into())).collect(),
             episodes: switch(&mut dice, episodes::ALL, &scenario.needs),
             meddling: switch(&mut dice, meddling::ALL, &scenario.needs),
             habits: Habits::choose(&mut dice, &scenario.needs),

@@ -2,7 +2,7 @@
 
 use std::{slice, sync::Arc};
 
-use inbox_protocol::{
+use inbox_protocol::open::{
     Address, Call, CarryOutcome, Event, EventKind, FileOutcome, InputKind, MachineId, Message, MessageId,
     Millis, Notice, OfferOutcome, Output, Receipt,
 };
@@ -76,7 +76,7 @@ impl Ledger {
             }
         }
         for output in &reply.outputs {
-            if let Output::Noticed { message_id, in_reply_to, notice } = output {
+            if let Output::Noticed { message_id, in_reply_to, notice, .. } = output {
                 self.noticed(message_id, in_reply_to, *notice, place);
             }
         }

@@ -14,7 +14,7 @@ use std::{
 
 pub(crate) use attempts::{Attempts, REMEMBERED};
 pub(crate) use follow::Place;
-use inbox_protocol::{Address, Call, Event, ExpiryReason, MessageId, Millis, Notice, Receipt};
+use inbox_protocol::open::{Address, Call, Event, ExpiryReason, MessageId, Millis, Notice, Receipt};
 use indexmap::IndexMap;
 
 use crate::{

@@ -3,9 +3,9 @@
 use std::{ffi::OsStr, io};
 
 use humantime::format_duration;
-use inbox_protocol::{
-    Call, Expiry, FileOutcome, HeldMessage, Message, MessageId, NodeError, Notice, Ready, Receipt, Reply,
-    SessionId,
+use inbox_protocol::open::{
+    Call, CancelOutcome, Expiry, FileOutcome, HeldMessage, Message, MessageId, NodeError, Notice, Ready,
+    Receipt, Reply, SessionId, Timestamp,
 };
 use serde::de::DeserializeOwned;
 use serde_json::{Value, error::Category};
@@ -133,7 +133,9 @@ fn wrong_output_field(output: &Value) -> Option<WrongField> {
             ("state", "messages") => check::<Vec<HeldMessage>>(value),
             ("carry", "message") => check::<Message>(value),
             ("file_result", "outcome") => check::<FileOutcome>(value),
-            ("expired" | "noticed", "message_id" | "in_reply_to") => check::<MessageId>(value),
+            ("cancel_result", "outcome") => check::<CancelOutcome>(value),
+            ("stale", "at_ms") => check::<Timestamp>(value),
+            ("expired" | "noticed" | "stale", "message_id" | "in_reply_to") => check::<MessageId>(value),
             ("noticed", "notice") => check::<Notice>(value),
             _ => None,
         }?;

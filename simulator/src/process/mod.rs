@@ -19,8 +19,8 @@ use std::{
 };
 
 pub use diagnose::{not_started, quote};
-use inbox_protocol::{
-    Input, InputKind, Installation, MachineId, Node, NodeError, NodeFactory, Output, Reply,
+use inbox_protocol::open::{
+    Input, InputKind, Installation, MachineId, Node, NodeError, NodeFactory, OpenNode, Output, Reply,
 };
 pub use log::LogTail;
 use pipes::{Fault, Pipes};
@@ -169,12 +169,13 @@ impl Process {
     }
 }
 
-impl Node for Process {
-    fn handle(&mut self, input: &Input) -> Result<Reply, NodeError> {
+impl OpenNode for Process {
+    fn answer(&mut self, input: &Input) -> Result<Reply, NodeError> {
         if let InputKind::Init(init) = &input.kind {
             self.machine = init.machine.clone();
         }
-        let reply = self.exchange(input).map_err(|error| NodeError { stderr: self.log_tail(), ..error });
+        let reply =
+            self.exchange(input).map_err(|error| NodeError { stderr: self.pipes.log_tail(), ..error });
         match reply.as_ref().map(|reply| reply.outputs.first()) {
             Ok(Some(Output::Ready(ready))) => self.is_reusable = ready.reusable == Some(true),
             Ok(_) => {}

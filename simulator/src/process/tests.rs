@@ -1,6 +1,6 @@
 use std::{fs, sync::Mutex};
 
-use inbox_protocol::{Ready, Timestamp};
+use inbox_protocol::open::{Ready, Timestamp};
 use rustix::fs::{FlockOperation, flock};
 use serde_json::json;
 
@@ -18,7 +18,7 @@ fn impatient(script: &str) -> Adapter {
 }
 
 fn tick() -> Input {
-    Input { kind: InputKind::Tick, now_ms: Timestamp(0) }
+    Input::new(InputKind::Tick, Timestamp(0))
 }
 
 fn large_input() -> Input {
@@ -29,7 +29,7 @@ fn large_input() -> Input {
 
 fn first_error(adapter: Adapter, input: &Input) -> NodeError {
     let mut node = adapter.start().unwrap();
-    (0..1000).find_map(|_| node.handle(input).err()).expect("the adapter was never faulted")
+    (0..1000).find_map(|_| node.handle_open(input).err()).expect("the adapter was never faulted")
 }
 
 #[track_caller]
@@ -43,7 +43,7 @@ fn replies_may_end_in_crlf_and_come_in_pieces() {
         r#"while read l; do printf '{"outputs":[],'; sleep 0.01; printf '"next_tick_ms":5}\r\n'; done"#;
     let mut node = sh(script).start().unwrap();
     for _ in 0..3 {
-        assert_eq!(node.handle(&tick()).unwrap().next_tick_ms, Some(Timestamp(5)));
+        assert_eq!(node.handle_open(&tick()).unwrap().next_tick_ms, Some(Timestamp(5)));
     }
 }
 
@@ -53,7 +53,7 @@ fn large_lines_pass_both_ways_while_the_log_floods() {
                   print(json.dumps({'outputs': [], 'next_tick_ms': len(line), 'pad': line * 20}), flush=True)";
     let adapter = Adapter::new("python3", ["-c", script]).reply_timeout(Duration::from_secs(60));
     let mut node = adapter.start().unwrap();
-    assert!(node.handle(&large_input()).unwrap().next_tick_ms > Some(Timestamp(1 << 20)));
+    assert!(node.handle_open(&large_input()).unwrap().next_tick_ms > Some(Timestamp(1 << 20)));
     let tail = node.log_tail().unwrap();
     assert!(tail.len() < 3000 && tail.starts_with("…\nnoise\n"), "{tail}");
 }
@@ -146,7 +146,7 @@ fn a_drop_kills_the_whole_group_and_frees_its_locks() {
                   input()\nprint('{\"outputs\":[]}', flush=True)\ntime.sleep(600)";
     let wrapped = ["-c", r#"python3 -c "$0" "$1"; true"#, script, lock.to_str().unwrap()];
     let mut node = Adapter::new("sh", wrapped).reply_timeout(Duration::from_secs(60)).start().unwrap();
-    node.handle(&tick()).unwrap();
+    node.handle_open(&tick()).unwrap();
 
     let file = fs::File::open(&lock).unwrap();
     assert!(flock(&file, FlockOperation::NonBlockingLockExclusive).is_err());
@@ -168,7 +168,7 @@ fn only_a_reusable_process_that_was_neither_killed_nor_at_fault_serves_again() {
     };
     let inputs_so_far = |adapter: &Adapter, end: fn(Box<dyn Node>)| {
         let mut node = adapter.start().unwrap();
-        let count = node.handle(&tick()).ok().and_then(|reply| reply.next_tick_ms).map(|count| count.0);
+        let count = node.handle_open(&tick()).ok().and_then(|reply| reply.next_tick_ms).map(|count| count.0);
         end(node);
         count
     };
@@ -184,7 +184,7 @@ fn the_tap_sees_all_three_streams() {
     let sink = Arc::clone(&seen);
     let adapter = sh(&format!("read l; echo hello >&2; {EMPTY}; sleep 600"))
         .tap(move |_, stream, line| sink.lock().unwrap().push(format!("{stream} {line}")));
-    adapter.start().unwrap().handle(&tick()).unwrap();
+    adapter.start().unwrap().handle_open(&tick()).unwrap();
     assert_eq!(*seen.lock().unwrap(), [r#"> {"type":"tick","now_ms":0}"#, "! hello", r#"< {"outputs":[]}"#]);
 }
 
@@ -201,9 +201,9 @@ fn clean_up_leaves_nothing_and_lets_nothing_start() {
     let folder = TempFolder::new().unwrap();
     let adapter = sh(&format!("while read l; do {EMPTY}; done"));
     let mut node = adapter.start().unwrap();
-    node.handle(&tick()).unwrap();
+    node.handle_open(&tick()).unwrap();
     clean_up();
     assert!(!folder.path().exists());
-    assert_says(&node.handle(&tick()).unwrap_err(), "signal 9");
+    assert_says(&node.handle_open(&tick()).unwrap_err(), "signal 9");
     assert!(adapter.start().is_err() && TempFolder::new().is_err());
 }

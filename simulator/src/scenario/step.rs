@@ -1,6 +1,6 @@
 //! The verbs of a scenario.
 
-use inbox_protocol::{Caller, InputKind, MachineId, OfferOutcome, SessionState, TurnEnd};
+use inbox_protocol::open::{Caller, InputKind, MachineId, OfferOutcome, SessionState, TurnEnd};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
@@ -277,8 +277,15 @@ impl From<&InputKind> for InputType {
             InputKind::File { .. } => Self::File,
             InputKind::Read { .. } => Self::Read,
             InputKind::Inspect { .. } => Self::Inspect,
-            InputKind::Tick => Self::Tick,
+            _ => Self::Tick,
         }
+    }
+}
+
+impl From<&inbox_protocol::InputKind> for InputType {
+    fn from(input: &inbox_protocol::InputKind) -> Self {
+        let input = inbox_protocol::Input { kind: input.clone(), now_ms: Default::default() };
+        Self::from(&inbox_protocol::open::Input::from(input).kind)
     }
 }
 

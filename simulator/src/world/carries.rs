@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use inbox_protocol::{
+use inbox_protocol::open::{
     Call, EventKind, FileOutcome, Importance, InputKind, Kind, Message, MessageId, Millis, Notice, Output,
     WorldEvent,
 };

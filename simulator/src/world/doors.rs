@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use inbox_protocol::{Call, InputKind, Kind, Message, Millis, OfferOutcome, Profile, SessionState};
+use inbox_protocol::open::{Call, InputKind, Kind, Message, Millis, OfferOutcome, Profile, SessionState};
 
 use super::{Flow, Halt, World, sessions::SeatRef, time::Appointment};
 use crate::{

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use inbox_protocol::{Event, EventKind, Input, InputKind, NodeError, Output, Profile, Reply};
+use inbox_protocol::open::{Event, EventKind, Input, InputKind, NodeError, Output, Profile, Reply};
 
 use super::{Flow, World, applies, check_profiles, doors::Offer, machine::Process};
 use crate::{
@@ -61,7 +61,7 @@ impl World<'_> {
         label: Option<&Label>,
     ) -> Flow<Arc<Event>> {
         let machine = &mut self.machines[index];
-        let (id, input) = (machine.id.clone(), Input { kind, now_ms: machine.clock.read(self.now) });
+        let (id, input) = (machine.id.clone(), Input::new(kind, machine.clock.read(self.now)));
         self.totals.inputs += 1;
         let mut reply = match machine.host.exchange(&input).and_then(|reply| self.vet(index, &input, reply)) {
             Ok(reply) => reply,

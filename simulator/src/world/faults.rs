@@ -1,6 +1,6 @@
 //! Faults of the hub, the network, the power and the clocks.
 
-use inbox_protocol::{EventKind, Host, InputKind, MachineId, Millis, Timestamp, WorldEvent};
+use inbox_protocol::open::{EventKind, Host, InputKind, MachineId, Millis, Timestamp, WorldEvent};
 
 use super::{
     Flow, Halt, World, applies, carries::DEFAULT_TIMEOUT, doors::how_often, if_applicable, network_failed,

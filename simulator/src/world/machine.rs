@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use inbox_protocol::{Call, MachineId, Millis, Params, Profile, SessionId, Timestamp};
+use inbox_protocol::open::{Call, MachineId, Millis, Params, Profile, SessionId, Timestamp};
 use indexmap::IndexMap;
 
 use super::{doors::Offer, sessions::Seat};

@@ -25,7 +25,7 @@ use std::{
 };
 
 use carries::Post;
-use inbox_protocol::{Event, EventKind, MachineId, Millis, Params, Ready, WorldEvent};
+use inbox_protocol::open::{Event, EventKind, MachineId, Millis, Params, Ready, WorldEvent};
 use indexmap::IndexMap;
 use machine::Machine;
 use time::{Appointment, Slot};
@@ -50,7 +50,7 @@ type Observer<'a> = &'a mut dyn FnMut(&Arc<Event>) -> ControlFlow<()>;
 /// # Panics
 ///
 /// On a thread that is driving a tokio runtime, because turmoil starts runtimes of its own.
-pub fn run(
+pub fn run_open(
     scenario: &Scenario,
     cluster: &Cluster,
     budget: Budget,
@@ -60,6 +60,16 @@ pub fn run(
         Ok(world) => world.play(),
         Err(ending) => Outcome { ending, totals: Totals::default() },
     }
+}
+
+/// [`run_open`] for an observer of the core's events, which leave out what only features have.
+pub fn run(
+    scenario: &Scenario,
+    cluster: &Cluster,
+    budget: Budget,
+    observer: &mut dyn FnMut(&Arc<inbox_protocol::Event>) -> ControlFlow<()>,
+) -> Outcome {
+    run_open(scenario, cluster, budget, &mut |event| observer(&Arc::new(Event::clone(event).into_core())))
 }
 
 /// Why a step went no further.
@@ -132,13 +142,13 @@ impl<'a> World<'a> {
         if !(1..=MAX_MACHINES).contains(&count) {
             return Err(Ending::Undecided(format!("a scenario has 1 to {MAX_MACHINES} machines")));
         }
-        scenario.machines.keys().try_for_each(|id| check_profiles(scenario, cluster.on(id).ready()))?;
-        let proposed = scenario.proposed_params();
+        scenario.machines.keys().try_for_each(|id| check_profiles(scenario, cluster.on(id).declaration()))?;
+        let proposed = Params::from(scenario.proposed_params());
         let mut machines = IndexMap::new();
         for (id, sessions) in &scenario.machines {
             let host = Host::install(cluster.on(id).factory())
                 .map_err(|error| Ending::Undecided(format!("cannot make a temporary folder: {error}")))?;
-            let offset = scenario.clocks.get(id).and_then(|offset| offset.value(&proposed));
+            let offset = scenario.clocks.get(id).and_then(|offset| offset.value(&*proposed));
             let clock = Clock::new(offset.unwrap_or_default());
             machines.insert(id.clone(), Machine::new(id.clone(), host, clock, sessions));
         }
@@ -249,7 +259,7 @@ impl<'a> World<'a> {
             return Err(Ending::Undecided(reason).into());
         }
         self.totals.events += 1;
-        let event = Arc::new(Event { at_ms: self.now, kind });
+        let event = Arc::new(Event::new(self.now, kind));
         match (self.observer)(&event) {
             ControlFlow::Continue(()) => Ok(event),
             ControlFlow::Break(()) => Err(Ending::Stopped.into()),
@@ -266,7 +276,7 @@ impl<'a> World<'a> {
 }
 
 fn check_profiles(scenario: &Scenario, node: &Ready) -> Result<(), Ending> {
-    match scenario.missing_profile(node) {
+    match scenario.needs.iter().find(|&&profile| !node.has(profile)) {
         Some(profile) => Err(Ending::Skipped(format!("needs `{profile}`"))),
         None => Ok(()),
     }

@@ -1,6 +1,6 @@
 //! Turns a `send` step into requests.
 
-use inbox_protocol::{Address, InputKind, Profile, Text, WorldEvent};
+use inbox_protocol::open::{Address, InputKind, Profile, Text, WorldEvent};
 use serde_json::{Map, Value, json};
 
 use super::{Flow, Halt, World, applies, if_applicable, skip};

@@ -25,7 +25,9 @@ impl World<'_> {
 impl Scope for View<'_, '_> {
     fn params(&self, machine: Option<&MachineId>) -> Option<&Params> {
         let machines = &self.world.machines;
-        machine.map_or(Some(&machines[self.machine]), |id| machines.get(id)).map(|machine| &machine.params)
+        machine
+            .map_or(Some(&machines[self.machine]), |id| machines.get(id))
+            .map(|machine| &machine.params.core)
     }
 
     fn now(&self) -> Option<Millis> {

@@ -2,7 +2,7 @@
 
 use std::ops::{Index, IndexMut};
 
-use inbox_protocol::{Address, Caller, InputKind, Session, SessionId, SessionState, TurnEnd};
+use inbox_protocol::open::{Address, Caller, InputKind, Session, SessionId, SessionState, TurnEnd};
 
 use super::{Flow, Halt, World, applies, doors::Door, if_applicable, time::Slot};
 use crate::scenario::{DEFAULT_OWNER, SessionChange, SessionRef, SessionSetup};

@@ -1,6 +1,6 @@
 //! Sends each verb to its handler.
 
-use inbox_protocol::{InputKind, SessionState};
+use inbox_protocol::open::{InputKind, SessionState};
 
 use super::{Flow, World, applies, if_applicable, sessions::SeatRef};
 use crate::scenario::Step;

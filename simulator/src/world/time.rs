@@ -1,6 +1,6 @@
 //! What happens next, and when.
 
-use inbox_protocol::{InputKind, Millis};
+use inbox_protocol::open::{InputKind, Millis};
 
 use super::{Flow, World, carries::OpenCarry, network_failed, sessions::SeatRef, skip};
 use crate::scenario::Advance;

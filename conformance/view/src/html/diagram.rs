@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, sync::Arc};
 
-use inbox_protocol::{Event, EventKind, Host, InputKind, MachineId, Session, SessionState, WorldEvent};
+use inbox_protocol::open::{Event, EventKind, Host, InputKind, MachineId, Session, SessionState, WorldEvent};
 
 use crate::{
     beat::{Beat, Lane, Shape},
@@ -59,7 +59,7 @@ impl Default for Recorder {
 
 impl Recorder {
     /// Takes the next event. It must get the same events as the oracle, since marks go by their places.
-    pub fn observe(&mut self, event: &Event) {
+    pub fn observe_open(&mut self, event: &Event) {
         let (index, before) = (self.narrator.events(), Arc::clone(&self.bands));
         self.update_bands(&event.kind);
         // An event that changes a band is of note, so it releases every beat that was held back.
@@ -67,6 +67,11 @@ impl Recorder {
             let bands = if beat.events[0] < index { &before } else { &self.bands };
             self.diagram.push(beat, bands);
         }
+    }
+
+    /// The same for an event of the core.
+    pub fn observe(&mut self, event: &inbox_protocol::Event) {
+        self.observe_open(&event.clone().into());
     }
 
     /// Ends the run.

@@ -1,6 +1,6 @@
 //! The beats of one exchange with a node.
 
-use inbox_protocol::{
+use inbox_protocol::open::{
     Call, CarryOutcome, Expiry, FileOutcome, IdempotencyStatus, Input, InputKind, MachineId, Message,
     MessageId, Millis, OfferOutcome, Output, Receipt, Reply, Text, Timestamp,
 };
@@ -76,7 +76,7 @@ impl Narrator {
                 let beat = self.call(machine, session, node, text.clone());
                 self.script.ask(machine, (Asker::Harness, *call), beat, text);
             }
-            InputKind::Inspect { .. } | InputKind::Tick => {}
+            _ => {}
         }
     }
 
@@ -98,7 +98,6 @@ impl Narrator {
     fn output(&mut self, machine: &MachineId, output: &Output, input: &Input) {
         let node = Lane::Node(machine.clone());
         match output {
-            Output::Ready(_) => {}
             Output::Receipt { call, receipt } => {
                 let request = self.request(machine, *call).map(|request| self.requests.remove(request));
                 let answer = self.receipt(receipt, request.map(|request| request.name));
@@ -144,6 +143,7 @@ impl Narrator {
             }
             Output::State { .. } if self.detail == Detail::Stable => {}
             Output::State { messages, .. } => self.tell_holdings(machine, messages),
+            _ => {}
         }
     }
 

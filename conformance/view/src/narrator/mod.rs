@@ -8,7 +8,7 @@ mod standing;
 use std::collections::{HashMap, HashSet};
 
 use exchange::Request;
-use inbox_protocol::{
+use inbox_protocol::open::{
     Call, Caller, Event, EventKind, MachineId, MessageId, Millis, Params, SessionId, WorldEvent,
 };
 use names::Names;
@@ -93,8 +93,8 @@ impl Narrator {
             EventKind::ClockStep { machine, from_ms, to_ms } => {
                 self.tell_of(machine, phrase::clock_step(*from_ms, *to_ms), Tone::Fault);
             }
-            EventKind::Clock { .. } => {}
             EventKind::World(event) => self.world(event),
+            _ => {}
         }
         self.index += 1;
         std::mem::take(&mut self.script.ready)

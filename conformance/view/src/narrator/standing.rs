@@ -1,6 +1,6 @@
 //! The beats that tell how a machine stands: its start, its sessions and what it holds.
 
-use inbox_protocol::{HeldMessage, Init, MachineId, MessageState, Output, Reply, Session, SessionId};
+use inbox_protocol::open::{HeldMessage, Init, MachineId, MessageState, Output, Reply, Session, SessionId};
 
 use super::Narrator;
 use crate::{

@@ -10,8 +10,8 @@ mod trace;
 
 use std::{collections::BTreeMap, mem, pin::pin, sync::Arc, time::Duration};
 
-use inbox_protocol::{
-    Call, Caller, EventKind, InputKind, MachineId, Millis, OfferOutcome, Params, SessionId, Timestamp,
+use inbox_protocol::open::{
+    Call, Caller, EventKind, InputKind, MachineId, Millis, OfferOutcome, SessionId, Timestamp,
 };
 use inbox_reference::{Record, Store, StoreError};
 use tokio::{
@@ -43,7 +43,7 @@ pub struct Settings {
     /// This machine's name.
     pub machine: MachineId,
     /// The contract's parameters.
-    pub params: Params,
+    pub params: inbox_protocol::Params,
     /// The sessions that exist without being registered.
     pub sessions: BTreeMap<SessionId, DeclaredSession>,
     /// Reads the wall clock.
@@ -108,7 +108,7 @@ impl<S: Store, D: Door, H: Hub> Daemon<S, D, H> {
         let Settings { machine, params, sessions, clock, recorder } = settings;
         let (handle, jobs) = Handle::new(BATCH_LIMIT);
         let commits = Note::Commit.find(&records)?.unwrap_or(0);
-        let mut state = State::new(machine, params, clock(), recorder.is_some());
+        let mut state = State::new(machine, params.into(), clock(), recorder.is_some());
         state.take_sessions(&records, sessions)?;
         state.start(records);
         // Makes the start a commit, which ties a new trace to the store.

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, mem};
 
-use inbox_protocol::{
+use inbox_protocol::open::{
     Call, Caller, InputKind, Message, MessageId, MessageState, OfferOutcome, Session, SessionId, SessionState,
 };
 use inbox_reference::{Record, StoreError};

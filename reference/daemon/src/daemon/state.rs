@@ -5,11 +5,11 @@ use std::{
     mem,
 };
 
-use inbox_protocol::{
+use inbox_protocol::open::{
     Call, Caller, EventKind, Expiry, FileOutcome, Init, Input, InputKind, MachineId, Message, MessageId,
-    OfferOutcome, Output, PROTOCOL_VERSION, Params, Receipt, SessionId, Timestamp,
+    OfferOutcome, Output, Params, Receipt, SessionId, Timestamp,
 };
-use inbox_reference::{Core, Record, Step, Write};
+use inbox_reference::{Core, OpenStep, Record, Write};
 use serde_json::Value;
 
 use super::{
@@ -86,16 +86,11 @@ impl State {
         if !self.tracing && Note::Trace.is_in(&records) {
             self.batch.writes.push(Note::Trace.delete());
         }
-        let init = Init {
-            protocol: PROTOCOL_VERSION,
-            machine: self.machine.clone(),
-            data_dir: Default::default(),
-            params: self.params,
-            sessions: self.sessions.values().map(Registration::for_core).collect(),
-        };
-        let (core, step) = Core::start(&init, self.now, records);
+        let sessions = self.sessions.values().map(Registration::for_core).collect();
+        let init = Init::new(self.machine.clone(), Default::default(), self.params, sessions);
+        let (core, step) = Core::start_open(&init, self.now, records);
         self.core = Some(core);
-        self.absorb(Input { kind: InputKind::Init(Box::new(init)), now_ms: self.now }, step);
+        self.absorb(Input::new(InputKind::Init(Box::new(init)), self.now), step);
     }
 
     /// Drops the core, as a kill would. The sessions are facts about the world, so they stay.
@@ -155,17 +150,17 @@ impl State {
 
     /// The same, for an input that is answered in its own reply.
     fn ask(&mut self, kind: InputKind) -> Option<Output> {
-        let input = Input { kind, now_ms: self.now };
-        let step = self.core.as_mut()?.handle(&input);
+        let input = Input::new(kind, self.now);
+        let step = self.core.as_mut()?.handle_open(&input);
         self.absorb(input, step)
     }
 
     /// Adds a step to the batch. An offer that can go to no door is answered here and now, so that a
     /// `read` never finds its mail held back by one.
-    fn absorb(&mut self, input: Input, step: Step) -> Option<Output> {
+    fn absorb(&mut self, input: Input, step: OpenStep) -> Option<Output> {
         let mut answer = None;
         let mut steps = VecDeque::from([(input, step)]);
-        while let Some((input, Step { reply, writes })) = steps.pop_front() {
+        while let Some((input, OpenStep { reply, writes })) = steps.pop_front() {
             self.batch.writes.extend(writes);
             self.next_tick = reply.next_tick_ms;
             if self.tracing {
@@ -177,9 +172,8 @@ impl State {
                     Output::Offer { call, session_id, messages } => match self.shut_door(&session_id) {
                         None => self.batch.offers.push((call, session_id, messages)),
                         Some(outcome) => {
-                            let input =
-                                Input { kind: InputKind::OfferResult { call, outcome }, now_ms: self.now };
-                            let step = self.core.as_mut()?.handle(&input);
+                            let input = Input::new(InputKind::OfferResult { call, outcome }, self.now);
+                            let step = self.core.as_mut()?.handle_open(&input);
                             steps.push_back((input, step));
                         }
                     },
@@ -189,7 +183,7 @@ impl State {
                         self.batch.expiries.push((message_id, expiry))
                     }
                     Output::Mail { .. } | Output::FileResult { .. } => answer = Some(output),
-                    Output::Ready(_) | Output::Noticed { .. } | Output::State { .. } => {}
+                    _ => {}
                 }
             }
         }

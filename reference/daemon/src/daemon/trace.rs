@@ -10,7 +10,7 @@ use std::{
     path::Path,
 };
 
-use inbox_protocol::{Event, EventKind, MachineId, Millis, Timestamp, TraceHeader};
+use inbox_protocol::open::{Event, EventKind, MachineId, Millis, Timestamp, TraceHeader};
 use inbox_reference::{Record, Write};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -75,7 +75,7 @@ impl Recorder {
         // From midnight, so that the traces of machines that began on one day can be merged by time.
         let origin = Timestamp(self.tail.began.0 - self.tail.began.0.rem_euclid(DAY_MS));
         self.elapsed = self.elapsed.max(now.since(origin));
-        events.drain(..).map(|kind| format!("{}\n", json!(Event { at_ms: self.elapsed, kind }))).collect()
+        events.drain(..).map(|kind| format!("{}\n", json!(Event::new(self.elapsed, kind)))).collect()
     }
 
     /// What to commit along with the steps that `lines` record.

@@ -3,7 +3,7 @@
 mod nats;
 mod parts;
 
-use inbox_protocol::{Call, CarryOutcome, InputKind, Message, RefusedBy};
+use inbox_protocol::open::{Call, CarryOutcome, InputKind, Message, RefusedBy};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::nats::Nats;
