@@ -2,14 +2,14 @@
 //!
 //! A seed first picks its profiles, parameters and cast, and switches each kind of move off, on or up.
 //! It then strings *episodes* together. Each leads a node to an edge of the contract, and has gaps in which
-//! *meddling* (a kill, a read, a repeated key, a step of the clock) meets the same mail. Limits and times
+//! *interference* (a kill, a read, a repeated key, a step of the clock) meets the same mail. Limits and times
 //! are expressions, so they hit the edges of whatever parameters a node declares.
 
 mod cast;
 mod dice;
 mod episodes;
+mod interference;
 mod malformed;
-mod meddling;
 mod params;
 mod requests;
 mod time;

@@ -36,7 +36,7 @@ const FILLS: &[&str] = &["x", "\u{e9}", "\u{20ac}", "\u{1f600}"];
 const CHEAP_TEXT_BYTES: u64 = 100_000;
 
 /// The percentage of a seed's requests that have each feature.
-pub(super) struct Habits {
+pub(super) struct RequestMix {
     urgent: u64,
     keyed: u64,
     other_caller: u64,
@@ -48,7 +48,7 @@ pub(super) struct Habits {
     described: u64,
 }
 
-impl Habits {
+impl RequestMix {
     pub fn choose(dice: &mut Dice, profiles: &[Profile]) -> Self {
         let mut rate = |need: Option<Profile>, rates: &[u64]| {
             if need.is_none_or(|need| profiles.contains(&need)) { dice.pick(rates) } else { 0 }
@@ -73,7 +73,7 @@ impl Writer {
         let label = self.label("m");
         let via = Some(self.route.via.clone()).filter(|_| self.cast.machines.len() > 1);
         let mut send = Send { via, to: Some(self.target()), ..Send::default() };
-        if self.dice.percent(self.habits.odd_text) {
+        if self.dice.percent(self.mix.odd_text) {
             let [before, within, after] = [(); 3].map(|()| self.dice.pick(ODD_TEXT));
             // A runtime that owns its sessions is searched for the text, so there it must be distinctive.
             let is_bare = self.has(Profile::Wake) && self.dice.percent(20);
@@ -83,36 +83,36 @@ impl Writer {
         }
         if self.values(Param::MaxTextBytes).any(|limit| limit < 24) {
             send.text_bytes = Some(expr("min(max_text_bytes, 24)"));
-        } else if self.dice.percent(self.habits.long_text) {
+        } else if self.dice.percent(self.mix.long_text) {
             let bytes = self.dice.pick(&[300, 1_100, 4_200, 9_000, 70_000]);
             self.pad_text(&mut send, expr(format!("min(max_text_bytes, {bytes})")));
         }
-        if self.dice.percent(self.habits.described) {
+        if self.dice.percent(self.mix.described) {
             send.importance = Some(self.dice.pick(&[Importance::High, Importance::High, Importance::Low]));
             send.source = self.dice.percent(60).then(|| self.dice.pick(&["ci", "Pager \u{e9} "]).into());
         }
         Send { label: Some(label), ..send }
     }
 
-    /// A request along the route, with any of the seed's habits.
+    /// A request along the route, drawn from the seed's mix.
     pub fn request(&mut self) -> Send {
         let mut send = self.plain_request();
-        if self.dice.percent(self.habits.urgent) {
+        if self.dice.percent(self.mix.urgent) {
             self.choose_mode(&mut send);
         }
-        if self.dice.percent(self.habits.keyed) {
+        if self.dice.percent(self.mix.keyed) {
             self.add_key(&mut send);
         }
-        if self.dice.percent(self.habits.other_caller) {
+        if self.dice.percent(self.mix.other_caller) {
             send.caller = Some(self.other_caller());
         }
-        if self.dice.percent(self.habits.notify) {
+        if self.dice.percent(self.mix.notify) {
             self.add_subscription(&mut send);
         }
-        if self.dice.percent(self.habits.named_sender) {
+        if self.dice.percent(self.mix.named_sender) {
             self.add_from(&mut send);
         }
-        if self.dice.percent(self.habits.user_turn) {
+        if self.dice.percent(self.mix.user_turn) {
             send.kind = Some(Kind::UserTurn);
         }
         send

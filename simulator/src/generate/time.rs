@@ -95,7 +95,7 @@ impl Writer {
             2 => {
                 self.push(Step::Rush);
                 self.wait_until(expr(timer));
-                self.meddle();
+                self.interfere();
             }
             _ => self.wait_until(expr(timer)),
         }

@@ -2,7 +2,7 @@
 
 use inbox_protocol::open::{Address, MachineId, Param, Params, Profile, Ready};
 
-use super::{cast::Cast, dice::Dice, episodes, meddling, requests::Habits};
+use super::{cast::Cast, dice::Dice, episodes, interference, requests::RequestMix};
 use crate::scenario::{Expr, Label, Scenario, SessionRef, Step};
 
 /// One kind of thing that a run can do.
@@ -37,17 +37,17 @@ pub(super) struct Writer {
     pub dice: Dice,
     pub scenario: Scenario,
     pub cast: Cast,
-    pub habits: Habits,
-    /// The route of the present episode, at which meddling aims too.
+    pub mix: RequestMix,
+    /// The route of the present episode, at which interference aims too.
     pub route: Route,
     /// Each request so far, and whether it has a key.
     pub sent: Vec<(Label, bool)>,
     /// What each implementation is expected to use.
     params: Vec<Params>,
     episodes: Vec<(u64, Play)>,
-    meddling: Vec<(u64, Play)>,
-    /// The percentage of gaps that get meddling.
-    meddling_rate: u64,
+    interference: Vec<(u64, Play)>,
+    /// The percentage of gaps that get interference.
+    interference_rate: u64,
     /// The percentage of episodes that start with the faults of earlier ones healed.
     healing_rate: u64,
     labels: u64,
@@ -59,9 +59,9 @@ impl Writer {
         Self {
             params: nodes.iter().map(|node| node.params_over(scenario.proposed_params().into())).collect(),
             episodes: switch(&mut dice, episodes::ALL, &scenario.needs),
-            meddling: switch(&mut dice, meddling::ALL, &scenario.needs),
-            habits: Habits::choose(&mut dice, &scenario.needs),
-            meddling_rate: dice.pick(&[15, 35, 35, 55]),
+            interference: switch(&mut dice, interference::ALL, &scenario.needs),
+            mix: RequestMix::choose(&mut dice, &scenario.needs),
+            interference_rate: dice.pick(&[15, 35, 35, 55]),
             healing_rate: dice.pick(&[50, 90, 100, 100]),
             route: Route { via: to.machine.clone(), to },
             sent: Vec::new(),
@@ -88,13 +88,13 @@ impl Writer {
     /// A place in an episode where other things may happen.
     pub fn gap(&mut self) {
         self.pause();
-        while self.dice.percent(self.meddling_rate) {
-            self.meddle();
+        while self.dice.percent(self.interference_rate) {
+            self.interfere();
         }
     }
 
-    pub fn meddle(&mut self) {
-        self.dice.weighted(&self.meddling)(self);
+    pub fn interfere(&mut self) {
+        self.dice.weighted(&self.interference)(self);
         self.pause();
     }
 

@@ -138,6 +138,11 @@ impl Ledger {
         self.records.get_index_of(id).map(MessageRef)
     }
 
+    /// How many messages the run has had.
+    pub fn messages(&self) -> usize {
+        self.records.len()
+    }
+
     pub fn id(&self, message: MessageRef) -> &MessageId {
         &self[message].id
     }

@@ -1,7 +1,12 @@
 //! What the hub decides.
 
-use super::{Answer, Packet, packet::Fate, wire::Outbox};
+use std::collections::VecDeque;
+
+use super::packet::{Answer, Fate, Packet};
 use crate::{countdown::Countdown, scenario::HubAction};
+
+/// Packets that a host is about to send, each with the host that it goes to.
+pub(super) type Outbox = VecDeque<(usize, Packet)>;
 
 pub(super) struct Hub {
     /// Whether each machine is connected, as the hub sees it.

@@ -1,6 +1,6 @@
 //! What a datagram holds: a fixed header and, in a carry, the message as JSON.
 
-use inbox_protocol::{CarryOutcome, Millis, RefusedBy};
+use inbox_protocol::{CarryOutcome, RefusedBy};
 
 /// What the hub will do with the answer to a carry. It travels with both, so the hub keeps no table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,19 +61,18 @@ impl Packet {
         Self { answer: Some(answer), message: Vec::new(), ..self }
     }
 
-    /// Replaces `bytes` with this packet as a datagram that arrives at `due`.
-    pub(super) fn encode(&self, due: Millis, bytes: &mut Vec<u8>) {
+    /// Replaces `bytes` with this packet as a datagram.
+    pub(super) fn encode(&self, bytes: &mut Vec<u8>) {
         let byte = |index: Option<usize>| index.map_or(NONE, |index| index as u8);
         let answer = self.answer.map_or(NONE, |answer| answer as u8);
         bytes.clear();
-        bytes.extend(due.0.to_le_bytes());
         bytes.extend(self.serial.to_le_bytes());
         bytes.extend([byte(self.sender), byte(self.receiver), self.fate as u8, answer]);
         bytes.extend(&self.message);
     }
 
     pub(super) fn decode(bytes: &[u8]) -> Option<Self> {
-        let (serial, rest) = bytes.get(size_of::<u64>()..)?.split_first_chunk()?;
+        let (serial, rest) = bytes.split_first_chunk()?;
         let (&[sender, receiver, fate, answer], message) = rest.split_first_chunk()?;
         let index = |byte: u8| (byte != NONE).then_some(usize::from(byte));
         Some(Self {
@@ -84,10 +83,5 @@ impl Packet {
             answer: ANSWERS.get(usize::from(answer)).copied(),
             message: message.to_vec(),
         })
-    }
-
-    /// When a datagram arrives.
-    pub(super) fn due(bytes: &[u8]) -> Option<Millis> {
-        bytes.first_chunk().map(|due| Millis(u64::from_le_bytes(*due)))
     }
 }

@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// An `await` with its expressions worked out.
-struct Quest<'s> {
+struct Wanted<'s> {
     step: &'s Await,
     event: Awaited,
     label: &'s Label,
@@ -48,23 +48,23 @@ impl World<'_> {
         let &Named { machine, travels, .. } =
             self.subject(label).map_err(|halt| if step.optional { Halt::Inapplicable } else { halt })?;
         let nth = self.optional(machine, &step.nth)?.map(|nth| nth.max(1));
-        let quest = Quest { step, event, label, nth, since: self.now };
+        let wanted = Wanted { step, event, label, nth, since: self.now };
         let within =
-            self.optional(machine, &step.within)?.map_or_else(|| self.ample(&quest, travels), Millis);
-        if let Some((attempts, nth)) = self.attempts(&quest).zip(nth)
+            self.optional(machine, &step.within)?.map_or_else(|| self.ample(&wanted, travels), Millis);
+        if let Some((attempts, nth)) = self.attempts(&wanted).zip(nth)
             && nth <= attempts.count
             && attempts.get(nth).is_none()
         {
             return skip(format!("step {} looks back over more than {REMEMBERED} attempts", self.step + 1));
         }
 
-        self.pass_time(self.now + within + self.total_slack(), |world| world.find(&quest).is_some())?;
-        let Some(found) = self.find(&quest) else {
-            let expected = format!("{} within {within}", quest.phrase());
+        self.pass_time(self.now + within + self.total_slack(), |world| world.find(&wanted).is_some())?;
+        let Some(found) = self.find(&wanted) else {
+            let expected = format!("{} within {within}", wanted.phrase());
             return if step.optional {
                 Ok(())
             } else {
-                Err(self.miss(step.rule, expected, self.career(label)))
+                Err(self.miss(step.rule, expected, self.history(label)))
             };
         };
         if let Some((message, nth)) = self.ledger.message(label).zip(found.attempt) {
@@ -78,23 +78,23 @@ impl World<'_> {
         Ok(())
     }
 
-    fn attempts(&self, quest: &Quest) -> Option<&Attempts> {
-        let record = &self.ledger[self.ledger.message(quest.label)?];
-        match quest.event {
+    fn attempts(&self, wanted: &Wanted) -> Option<&Attempts> {
+        let record = &self.ledger[self.ledger.message(wanted.label)?];
+        match wanted.event {
             Awaited::Offer => Some(&record.offers),
             Awaited::Carry => Some(&record.carries),
             _ => None,
         }
     }
 
-    fn find(&self, quest: &Quest) -> Option<Found> {
-        let (step, named) = (quest.step, self.ledger.named(quest.label)?);
+    fn find(&self, wanted: &Wanted) -> Option<Found> {
+        let (step, named) = (wanted.step, self.ledger.named(wanted.label)?);
         let record = named.message.map(|message| &self.ledger[message]);
         let (mut attempt, mut notice) = (None, None);
-        let at = match quest.event {
+        let at = match wanted.event {
             Awaited::Offer | Awaited::Carry => {
-                let attempts = self.attempts(quest)?;
-                attempt = quest.nth.or_else(|| attempts.next(step.outcome, quest.since));
+                let attempts = self.attempts(wanted)?;
+                attempt = wanted.nth.or_else(|| attempts.next(step.outcome, wanted.since));
                 attempts.time_of(attempt?, step.outcome)?
             }
             Awaited::Receipt => named.receipt.as_ref()?.1,
@@ -113,21 +113,21 @@ impl World<'_> {
     }
 
     /// Longer than a lawful node takes, for a message at the head of its lane.
-    fn ample(&self, quest: &Quest, travels: bool) -> Millis {
+    fn ample(&self, wanted: &Wanted, travels: bool) -> Millis {
         let network = self.network.conditions();
         let hops = Millis((network.latency + network.jitter).0.saturating_mul(4));
         let in_transit = if travels { self.post.timeout + hops } else { hops };
         let round = self.largest(|params| params.last_retry_ms + params.slack_ms) + in_transit;
         let attempts = self.machines.values().map(|machine| machine.params.wake_attempts).max();
-        let rounds = attempts.max(quest.nth).unwrap_or_default().saturating_add(2);
+        let rounds = attempts.max(wanted.nth).unwrap_or_default().saturating_add(2);
         let may_outwait_pacing =
-            quest.event == Awaited::Expired && quest.step.reason != Some(ExpiryReason::Failed);
+            wanted.event == Awaited::Expired && wanted.step.reason != Some(ExpiryReason::Failed);
         let lifetimes = self.largest(|params| {
             let spans = [
                 (true, params.local_wake_lifetime_ms),
                 (travels, params.remote_wake_lifetime_ms),
                 (travels && may_outwait_pacing, params.offline_ceiling_ms),
-                (quest.event == Awaited::Notice, params.idle_subscription_lifetime_ms),
+                (wanted.event == Awaited::Notice, params.idle_subscription_lifetime_ms),
             ];
             spans.into_iter().filter(|span| span.0).fold(Millis::ZERO, |sum, span| sum + span.1)
         });
@@ -136,7 +136,7 @@ impl World<'_> {
     }
 
     /// What has become of a message, for someone who expected something else.
-    pub(super) fn career(&self, label: &Label) -> String {
+    pub(super) fn history(&self, label: &Label) -> String {
         let named = self.ledger.named(label);
         let Some(message) = self.ledger.message(label) else {
             return match named.and_then(|named| named.receipt.as_ref()) {
@@ -164,7 +164,7 @@ impl World<'_> {
     }
 }
 
-impl Quest<'_> {
+impl Wanted<'_> {
     fn phrase(&self) -> String {
         let Self { step, label, .. } = self;
         let detail =

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use inbox_protocol::open::{Call, InputKind, Kind, Message, Millis, OfferOutcome, Profile, SessionState};
 
-use super::{Flow, Halt, World, sessions::SeatRef, time::Appointment};
+use super::{Flow, Halt, World, sessions::SessionIndex, time::Appointment};
 use crate::{
     countdown::Countdown,
     scenario::{self, DoorAnswer, word},
@@ -23,19 +23,19 @@ pub(super) struct Door {
 pub(super) struct Offer {
     call: Call,
     /// None if the machine has no such session.
-    seat: Option<usize>,
+    session: Option<usize>,
     is_user_turn: bool,
 }
 
 impl Offer {
-    pub fn new(call: Call, seat: Option<usize>, messages: &[Message]) -> Self {
-        Self { call, seat, is_user_turn: messages.iter().any(|message| message.kind == Kind::UserTurn) }
+    pub fn new(call: Call, session: Option<usize>, messages: &[Message]) -> Self {
+        Self { call, session, is_user_turn: messages.iter().any(|message| message.kind == Kind::UserTurn) }
     }
 }
 
 impl World<'_> {
     pub(super) fn set_door(&mut self, step: &scenario::Door) -> Flow {
-        let at = self.seat(&step.session)?;
+        let at = self.session_at(&step.session)?;
         let times = self.optional(at.machine, &step.times)?;
         let turn = self.optional(at.machine, &step.turn)?.map(Millis);
         let door = &mut self[at].door;
@@ -56,11 +56,11 @@ impl World<'_> {
             let input = if let Some(offer) = machine.process.offers.pop_front() {
                 let Some(outcome) = self.knock(index, offer) else { continue };
                 InputKind::OfferResult { call: offer.call, outcome }
-            } else if let Some(seat) = machine.process.news.pop_front() {
-                let Some(seat) = Some(&mut machine.sessions[seat]).filter(|seat| seat.untold) else {
+            } else if let Some(session) = machine.process.news.pop_front() {
+                let Some(live) = Some(&mut machine.sessions[session]).filter(|live| live.untold) else {
                     continue;
                 };
-                InputKind::Session(seat.announce(None))
+                InputKind::Session(live.announce(None))
             } else {
                 return Ok(());
             };
@@ -68,7 +68,7 @@ impl World<'_> {
         }
     }
 
-    pub(super) fn answer_held(&mut self, at: SeatRef, wanted: Option<OfferOutcome>) -> Flow {
+    pub(super) fn answer_held(&mut self, at: SessionIndex, wanted: Option<OfferOutcome>) -> Flow {
         let offer = self[at].door.held.pop_front().ok_or(Halt::Inapplicable)?;
         let outcome = self.decide(at, offer, wanted);
         self.give(at.machine, InputKind::OfferResult { call: offer.call, outcome })
@@ -79,16 +79,16 @@ impl World<'_> {
         while let Some(offer) = self.machines[machine].process.offers.pop_front() {
             self.knock(machine, offer);
         }
-        self.machines[machine].sessions.values_mut().for_each(|seat| seat.door.held.clear());
+        self.machines[machine].sessions.values_mut().for_each(|live| live.door.held.clear());
     }
 
     /// The door's answer, unless it holds the offer.
     fn knock(&mut self, machine: usize, offer: Offer) -> Option<OfferOutcome> {
-        let Some(seat) = offer.seat else {
+        let Some(index) = offer.session else {
             let can_fail = self.machines[machine].has(Profile::Wake);
             return Some(if can_fail { OfferOutcome::Failed } else { OfferOutcome::Ok });
         };
-        let at = SeatRef { machine, seat };
+        let at = SessionIndex { machine, index };
         let door = &mut self[at].door;
         let is_exempt = door.answer.peek() == DoorAnswer::Draft && !offer.is_user_turn;
         let wanted = match if is_exempt { DoorAnswer::Ok } else { door.answer.take() } {
@@ -106,14 +106,14 @@ impl World<'_> {
     }
 
     /// Settles on `wanted` if that can be said, and else on the truth, and makes the session fit the answer.
-    fn decide(&mut self, at: SeatRef, offer: Offer, wanted: Option<OfferOutcome>) -> OfferOutcome {
-        let (machine, seat) = (&self.machines[at.machine], &self[at]);
+    fn decide(&mut self, at: SessionIndex, offer: Offer, wanted: Option<OfferOutcome>) -> OfferOutcome {
+        let (machine, live) = (&self.machines[at.machine], &self[at]);
         let can_decline = machine.has(Profile::Wake) && machine.has(Profile::Queue);
         let outcome = match wanted.filter(|&wanted| wanted != OfferOutcome::Draft || offer.is_user_turn) {
-            _ if seat.is(SessionState::Ended) => OfferOutcome::Failed,
+            _ if live.is(SessionState::Ended) => OfferOutcome::Failed,
             Some(wanted) => wanted,
-            None if can_decline && seat.is(SessionState::Busy) => OfferOutcome::Busy,
-            None if can_decline && seat.session.draft && offer.is_user_turn => OfferOutcome::Draft,
+            None if can_decline && live.is(SessionState::Busy) => OfferOutcome::Busy,
+            None if can_decline && live.session.draft && offer.is_user_turn => OfferOutcome::Draft,
             None => OfferOutcome::Ok,
         };
         match outcome {
@@ -124,12 +124,12 @@ impl World<'_> {
         }
         self[at].untold = true;
         if !self[at].door.silent {
-            self.machines[at.machine].process.news.push_back(at.seat);
+            self.machines[at.machine].process.news.push_back(at.index);
         }
         outcome
     }
 
-    fn start_turn(&mut self, at: SeatRef, offer: Offer) {
+    fn start_turn(&mut self, at: SessionIndex, offer: Offer) {
         self[at].session.state = SessionState::Busy;
         // A node that offers the same mail at the end of every turn would otherwise never stop.
         if let (Some(length), None) = (self[at].door.turn, self[at].turn_ends)

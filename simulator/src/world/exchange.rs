@@ -21,7 +21,7 @@ impl World<'_> {
     pub(super) fn start(&mut self, index: usize) -> Flow {
         let machine = &mut self.machines[index];
         applies(!machine.is_running() && self.network.is_powered(index))?;
-        let sessions = machine.sessions.values_mut().map(|seat| seat.announce(None)).collect();
+        let sessions = machine.sessions.values_mut().map(|live| live.announce(None)).collect();
         let init = machine.host.init(&machine.id, self.proposed, sessions);
         self.exchange(index, init, None)?;
         self.answer_doors(index)
@@ -63,13 +63,14 @@ impl World<'_> {
         let machine = &mut self.machines[index];
         let (id, input) = (machine.id.clone(), Input::new(kind, machine.clock.read(self.now)));
         self.totals.inputs += 1;
-        let mut reply = match machine.host.exchange(&input).and_then(|reply| self.vet(index, &input, reply)) {
-            Ok(reply) => reply,
-            Err(error) => {
-                self.emit(EventKind::Broken { machine: id, input, error })?;
-                return Err(Ending::Broken.into());
-            }
-        };
+        let mut reply =
+            match machine.host.exchange(&input).and_then(|reply| self.check_reply(index, &input, reply)) {
+                Ok(reply) => reply,
+                Err(error) => {
+                    self.emit(EventKind::Broken { machine: id, input, error })?;
+                    return Err(Ending::Broken.into());
+                }
+            };
         // The oracle keeps events as evidence, and a list of one output has room for four.
         reply.outputs.shrink_to_fit();
         let trap = self.spring_trap(index, &input.kind);
@@ -109,7 +110,7 @@ impl World<'_> {
     }
 
     /// Takes a node's declaration, and refuses a reply that the run cannot go on from.
-    fn vet(&mut self, index: usize, input: &Input, reply: Reply) -> Result<Reply, NodeError> {
+    fn check_reply(&mut self, index: usize, input: &Input, reply: Reply) -> Result<Reply, NodeError> {
         let machine = &mut self.machines[index];
         let mut problem = None;
         match input.kind {
@@ -156,8 +157,8 @@ impl World<'_> {
                 }
                 Output::Offer { call, session_id, messages } => {
                     let machine = &mut self.machines[index];
-                    let seat = machine.sessions.get_index_of(session_id);
-                    machine.process.offers.push_back(Offer::new(*call, seat, messages));
+                    let session = machine.sessions.get_index_of(session_id);
+                    machine.process.offers.push_back(Offer::new(*call, session, messages));
                 }
                 Output::Carry { call, message } => self.begin_carry(index, *call, message),
                 _ => {}

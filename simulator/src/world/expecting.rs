@@ -6,6 +6,9 @@ use serde_json::{Value, json};
 use super::{Flow, Halt, World, if_applicable};
 use crate::scenario::{Comparison, Expect, Label, SessionRef, Standing, Subject, word};
 
+/// How many messages an `expect` has a node list, on average at most.
+const MESSAGES_PER_EXPECT: usize = 50;
+
 /// What was expected and what was seen, if they differ.
 type Difference = Option<(String, String)>;
 
@@ -20,13 +23,21 @@ impl World<'_> {
             return Err(self.miss(expect.rule, expected, seen));
         }
         if let Subject::Message(label, _) = subject {
-            // The oracle holds the node's own account to the same outputs.
-            let machine = self.holder(expect, label)?;
-            if self.machines[machine].has(Profile::Wake) {
-                if_applicable(self.inspect(machine))?;
-            }
+            self.ask_the_node(self.holder(expect, label)?)?;
         }
         Ok(())
+    }
+
+    /// The oracle holds the node's own account to the same outputs. That account lists every message, so a
+    /// run with many asks for it less often, and its cost stays linear.
+    fn ask_the_node(&mut self, index: usize) -> Flow {
+        let machine = &mut self.machines[index];
+        machine.inspect_debt = machine.inspect_debt.saturating_sub(MESSAGES_PER_EXPECT);
+        if machine.inspect_debt > 0 || !machine.has(Profile::Wake) {
+            return Ok(());
+        }
+        machine.inspect_debt = self.ledger.messages();
+        if_applicable(self.inspect(index))
     }
 
     fn difference(&self, expect: &Expect, subject: Subject) -> Flow<Difference> {
@@ -85,12 +96,12 @@ impl World<'_> {
         let (machine, message) = (self.holder(expect, label)?, self.ledger.message(label));
         let standing = message.map_or(Standing::Absent, |message| self.ledger.standing(message, machine));
         Ok((standing != wanted).then(|| {
-            (format!("`{label}` is {} on {}", word(&wanted), self.machines[machine].id), self.career(label))
+            (format!("`{label}` is {} on {}", word(&wanted), self.machines[machine].id), self.history(label))
         }))
     }
 
     fn order_difference(&self, session: &SessionRef, labels: &[Label]) -> Flow<Difference> {
-        let at = self.seat(session)?;
+        let at = self.session_at(session)?;
         let wanted = labels.iter().map(|label| Ok(self.subject(label)?.message)).collect::<Flow<Vec<_>>>()?;
         let all = self.ledger.mailbox(at.machine, self.address(at)).into_iter().flat_map(|it| &it.reached);
         let (reached, names): (Vec<_>, Vec<_>) =

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use inbox_protocol::open::{Call, MachineId, Millis, Params, Profile, SessionId, Timestamp};
 use indexmap::IndexMap;
 
-use super::{doors::Offer, sessions::Seat};
+use super::{doors::Offer, sessions::LiveSession};
 use crate::{
     clock::Clock,
     host::Host,
@@ -20,7 +20,7 @@ pub(super) struct Machine {
     /// As the last `ready` declared them.
     pub profiles: Vec<Profile>,
     pub params: Params,
-    pub sessions: IndexMap<SessionId, Seat>,
+    pub sessions: IndexMap<SessionId, LiveSession>,
     pub trap: Option<Crash>,
     /// Whether the link to the hub is cut, and whether the link from it.
     pub cuts: [bool; 2],
@@ -28,6 +28,8 @@ pub(super) struct Machine {
     pub highest_call: Call,
     /// The inputs that its node has brought on itself at this instant, within this step.
     pub spins: u64,
+    /// What the last `inspect` that an `expect` made has cost, less what later ones have paid off.
+    pub inspect_debt: usize,
     pub process: Process,
 }
 
@@ -51,11 +53,12 @@ impl Machine {
             clock,
             profiles: Vec::new(),
             params: Params::default(),
-            sessions: setups.iter().map(|(id, setup)| (id.clone(), Seat::new(id, setup))).collect(),
+            sessions: setups.iter().map(|(id, setup)| (id.clone(), LiveSession::new(id, setup))).collect(),
             trap: None,
             cuts: [false; 2],
             highest_call: Call(0),
             spins: 0,
+            inspect_debt: 0,
             process: Process::default(),
         }
     }

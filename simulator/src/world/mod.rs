@@ -162,7 +162,7 @@ impl<'a> World<'a> {
             step: 0,
             rushing: false,
             machines,
-            network: Network::new(count, scenario.seed).map_err(network_failed)?,
+            network: Network::new(count, scenario.seed),
             post: Post::default(),
             agenda: BTreeMap::new(),
             appointments: 0,

@@ -2,7 +2,7 @@
 
 use inbox_protocol::{Millis, Profile, SessionState};
 
-use super::{Flow, World, carries::DEFAULT_TIMEOUT, if_applicable, sessions::SeatRef};
+use super::{Flow, World, carries::DEFAULT_TIMEOUT, if_applicable, sessions::SessionIndex};
 use crate::{countdown::Countdown, network::Conditions};
 
 impl World<'_> {
@@ -15,12 +15,12 @@ impl World<'_> {
         for index in self.each_machine() {
             let machine = &mut self.machines[index];
             machine.trap = None;
-            for door in machine.sessions.values_mut().map(|seat| &mut seat.door) {
+            for door in machine.sessions.values_mut().map(|live| &mut live.door) {
                 (door.answer, door.turn, door.silent) = Default::default();
             }
             self.set_link(index, [Some(false); 2])?;
             if_applicable(self.power_on(index))?;
-            for at in self.seats(index) {
+            for at in self.sessions_on(index) {
                 while !self[at].door.held.is_empty() {
                     self.answer_held(at, None)?;
                 }
@@ -35,22 +35,22 @@ impl World<'_> {
 
     pub(super) fn drain(&mut self) -> Flow {
         self.heal()?;
-        let seats: Vec<_> = self.each_machine().flat_map(|machine| self.seats(machine)).collect();
-        seats.iter().for_each(|&at| self[at].door.turn = Some(Millis::ZERO));
-        seats.iter().try_for_each(|&at| self.make_ready(at))?;
+        let sessions: Vec<_> = self.each_machine().flat_map(|machine| self.sessions_on(machine)).collect();
+        sessions.iter().for_each(|&at| self[at].door.turn = Some(Millis::ZERO));
+        sessions.iter().try_for_each(|&at| self.make_ready(at))?;
         self.wait_until_nothing_moves()?;
-        seats.iter().for_each(|&at| self[at].door.turn = None);
+        sessions.iter().for_each(|&at| self[at].door.turn = None);
         for machine in self.each_machine() {
             if self.machines[machine].has(Profile::Wake) {
                 self.inspect(machine)?;
-                self.seats(machine).try_for_each(|at| self.read(at))?;
+                self.sessions_on(machine).try_for_each(|at| self.read(at))?;
             }
         }
         Ok(())
     }
 
     /// Leaves a session with no reason for its mail to wait.
-    fn make_ready(&mut self, at: SeatRef) -> Flow {
+    fn make_ready(&mut self, at: SessionIndex) -> Flow {
         let had_draft = std::mem::take(&mut self[at].session.draft);
         if self[at].cut_short && !self[at].is(SessionState::Busy) {
             self.set_state(at, SessionState::Busy, None)?;

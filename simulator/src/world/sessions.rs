@@ -8,7 +8,7 @@ use super::{Flow, Halt, World, applies, doors::Door, if_applicable, time::Slot};
 use crate::scenario::{DEFAULT_OWNER, SessionChange, SessionRef, SessionSetup};
 
 /// A session, with its door.
-pub(super) struct Seat {
+pub(super) struct LiveSession {
     pub session: Session,
     pub door: Door,
     /// Its node is owed a `session` input.
@@ -20,12 +20,12 @@ pub(super) struct Seat {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct SeatRef {
+pub(super) struct SessionIndex {
     pub machine: usize,
-    pub seat: usize,
+    pub index: usize,
 }
 
-impl Seat {
+impl LiveSession {
     pub fn new(id: &SessionId, setup: &SessionSetup) -> Self {
         let session = Session {
             session_id: id.clone(),
@@ -50,32 +50,32 @@ impl Seat {
 }
 
 impl World<'_> {
-    pub(super) fn seat(&self, name: &SessionRef) -> Flow<SeatRef> {
+    pub(super) fn session_at(&self, name: &SessionRef) -> Flow<SessionIndex> {
         let machine = self.machine(&name.machine)?;
-        let seat = self.machines[machine].sessions.get_index_of(&name.session).ok_or(Halt::Inapplicable)?;
-        Ok(SeatRef { machine, seat })
+        let index = self.machines[machine].sessions.get_index_of(&name.session).ok_or(Halt::Inapplicable)?;
+        Ok(SessionIndex { machine, index })
     }
 
-    pub(super) fn seats(&self, machine: usize) -> impl Iterator<Item = SeatRef> + use<> {
-        (0..self.machines[machine].sessions.len()).map(move |seat| SeatRef { machine, seat })
+    pub(super) fn sessions_on(&self, machine: usize) -> impl Iterator<Item = SessionIndex> + use<> {
+        (0..self.machines[machine].sessions.len()).map(move |index| SessionIndex { machine, index })
     }
 
-    pub(super) fn address(&self, at: SeatRef) -> Address {
+    pub(super) fn address(&self, at: SessionIndex) -> Address {
         let machine = self.machines[at.machine].id.clone();
         Address { machine, session_id: self[at].session.session_id.clone() }
     }
 
     /// The owner of a session, or the usual one if there is no such session.
     pub(super) fn owner(&self, of: &Address) -> Caller {
-        let seat = self.machines.get(&of.machine).and_then(|machine| machine.sessions.get(&of.session_id));
-        seat.map_or_else(|| DEFAULT_OWNER.into(), |seat| seat.session.owner.clone())
+        let live = self.machines.get(&of.machine).and_then(|machine| machine.sessions.get(&of.session_id));
+        live.map_or_else(|| DEFAULT_OWNER.into(), |live| live.session.owner.clone())
     }
 
     pub(super) fn change_session(&mut self, change: &SessionChange) -> Flow {
         let (machine, id) = (self.machine(&change.name.machine)?, &change.name.session);
-        let seat = self.machines[machine].sessions.entry(id.clone());
-        let at = SeatRef { machine, seat: seat.index() };
-        let session = &mut seat.or_insert_with(|| Seat::new(id, &SessionState::Idle.into())).session;
+        let entry = self.machines[machine].sessions.entry(id.clone());
+        let at = SessionIndex { machine, index: entry.index() };
+        let session = &mut entry.or_insert_with(|| LiveSession::new(id, &SessionState::Idle.into())).session;
         session.draft = change.draft.unwrap_or(session.draft);
         if let Some(owner) = &change.owner {
             session.owner = owner.clone();
@@ -88,31 +88,36 @@ impl World<'_> {
     }
 
     /// The node is told even if the state stays the same.
-    pub(super) fn set_state(&mut self, at: SeatRef, state: SessionState, turn_end: Option<TurnEnd>) -> Flow {
-        let seat = &mut self[at];
-        let ends_turn = seat.is(SessionState::Busy) && state == SessionState::Idle;
+    pub(super) fn set_state(
+        &mut self,
+        at: SessionIndex,
+        state: SessionState,
+        turn_end: Option<TurnEnd>,
+    ) -> Flow {
+        let live = &mut self[at];
+        let ends_turn = live.is(SessionState::Busy) && state == SessionState::Idle;
         let turn_end = turn_end.filter(|_| ends_turn);
         if ends_turn {
-            seat.cut_short = turn_end.is_some_and(|end| end != TurnEnd::Completed);
+            live.cut_short = turn_end.is_some_and(|end| end != TurnEnd::Completed);
         }
-        seat.session.state = state;
-        let session = seat.announce(turn_end);
-        if let Some(slot) = seat.turn_ends.take_if(|_| state != SessionState::Busy) {
+        live.session.state = state;
+        let session = live.announce(turn_end);
+        if let Some(slot) = live.turn_ends.take_if(|_| state != SessionState::Busy) {
             self.agenda.remove(&slot);
         }
         if_applicable(self.give(at.machine, InputKind::Session(session)))
     }
 
-    pub(super) fn complete_turn(&mut self, at: SeatRef) -> Flow {
+    pub(super) fn complete_turn(&mut self, at: SessionIndex) -> Flow {
         self.set_state(at, SessionState::Idle, None)
     }
 
-    pub(super) fn tool_call(&mut self, at: SeatRef) -> Flow {
+    pub(super) fn tool_call(&mut self, at: SessionIndex) -> Flow {
         applies(self[at].is(SessionState::Busy))?;
         self.give(at.machine, InputKind::ToolCall { session_id: self[at].session.session_id.clone() })
     }
 
-    pub(super) fn turns(&mut self, at: SeatRef) -> Flow {
+    pub(super) fn turns(&mut self, at: SessionIndex) -> Flow {
         let is_busy = |world: &Self| world[at].is(SessionState::Busy);
         let progress = |world: &Self| (world.ledger.moves, world[at].door.answer);
         let mut before = None;
@@ -129,16 +134,16 @@ impl World<'_> {
     }
 }
 
-impl Index<SeatRef> for World<'_> {
-    type Output = Seat;
+impl Index<SessionIndex> for World<'_> {
+    type Output = LiveSession;
 
-    fn index(&self, at: SeatRef) -> &Seat {
-        &self.machines[at.machine].sessions[at.seat]
+    fn index(&self, at: SessionIndex) -> &LiveSession {
+        &self.machines[at.machine].sessions[at.index]
     }
 }
 
-impl IndexMut<SeatRef> for World<'_> {
-    fn index_mut(&mut self, at: SeatRef) -> &mut Seat {
-        &mut self.machines[at.machine].sessions[at.seat]
+impl IndexMut<SessionIndex> for World<'_> {
+    fn index_mut(&mut self, at: SessionIndex) -> &mut LiveSession {
+        &mut self.machines[at.machine].sessions[at.index]
     }
 }

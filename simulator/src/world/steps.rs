@@ -2,26 +2,26 @@
 
 use inbox_protocol::open::{InputKind, SessionState};
 
-use super::{Flow, World, applies, if_applicable, sessions::SeatRef};
+use super::{Flow, World, applies, if_applicable, sessions::SessionIndex};
 use crate::scenario::Step;
 
 impl World<'_> {
     pub(super) fn perform(&mut self, step: &Step) -> Flow {
         match step {
             Step::Send(send) => self.send(send),
-            Step::Read(session) => self.read(self.seat(session)?),
+            Step::Read(session) => self.read(self.session_at(session)?),
             Step::Inspect(machine) => self.inspect(self.machine(machine)?),
             Step::Tick(machine) => self.give(self.machine(machine)?, InputKind::Tick),
 
-            Step::Busy(session) => self.set_state(self.seat(session)?, SessionState::Busy, None),
-            Step::Idle(session) => self.set_state(self.seat(session)?, SessionState::Idle, None),
-            Step::End(session) => self.set_state(self.seat(session)?, SessionState::Ended, None),
+            Step::Busy(session) => self.set_state(self.session_at(session)?, SessionState::Busy, None),
+            Step::Idle(session) => self.set_state(self.session_at(session)?, SessionState::Idle, None),
+            Step::End(session) => self.set_state(self.session_at(session)?, SessionState::Ended, None),
             Step::Session(change) => self.change_session(change),
-            Step::ToolCall(session) => self.tool_call(self.seat(session)?),
-            Step::Turns(session) => self.turns(self.seat(session)?),
+            Step::ToolCall(session) => self.tool_call(self.session_at(session)?),
+            Step::Turns(session) => self.turns(self.session_at(session)?),
 
             Step::Door(door) => self.set_door(door),
-            Step::Answer(answer) => self.answer_held(self.seat(&answer.session)?, answer.outcome),
+            Step::Answer(answer) => self.answer_held(self.session_at(&answer.session)?, answer.outcome),
 
             Step::Hub(hub) => self.set_hub(hub),
             Step::Release(machine) => self.release(self.machine(machine)?),
@@ -60,7 +60,7 @@ impl World<'_> {
         }
     }
 
-    pub(super) fn read(&mut self, at: SeatRef) -> Flow {
+    pub(super) fn read(&mut self, at: SessionIndex) -> Flow {
         applies(self.machines[at.machine].is_running())?;
         let (call, session_id) = (self.machines[at.machine].next_call(), self[at].session.session_id.clone());
         self.give(at.machine, InputKind::Read { call, session_id })

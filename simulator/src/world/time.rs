@@ -2,7 +2,7 @@
 
 use inbox_protocol::open::{InputKind, Millis};
 
-use super::{Flow, World, carries::OpenCarry, network_failed, sessions::SeatRef, skip};
+use super::{Flow, World, carries::OpenCarry, network_failed, sessions::SessionIndex, skip};
 use crate::scenario::Advance;
 
 /// The longest run. Every clock stays far below 2^53 ms, which any JSON parser keeps exactly.
@@ -14,7 +14,7 @@ pub(super) type Slot = (Millis, u64);
 /// Something that the world does later.
 pub(super) enum Appointment {
     TimeOut(OpenCarry),
-    EndTurn(SeatRef),
+    EndTurn(SessionIndex),
 }
 
 impl World<'_> {

@@ -188,7 +188,7 @@ pub(super) fn open_carry(w: &mut Writer) {
             0 => drop(w.post()),
             1 if w.has(Durable) => w.push(Step::Restart(w.route.via.clone())),
             2 => w.wait("30s + first_retry"),
-            _ => w.meddle(),
+            _ => w.interfere(),
         }
     }
     w.push(Step::Release(w.route.to.machine.clone()));
@@ -243,9 +243,9 @@ pub(super) fn mail_from_outside(w: &mut Writer) {
     }
 }
 
-pub(super) fn bad_weather(w: &mut Writer) {
+pub(super) fn bad_network(w: &mut Writer) {
     w.go_remote();
-    w.change_weather();
+    w.change_network();
     for _ in 0..w.dice.between(2, 5) {
         w.post();
         w.gap();

@@ -39,7 +39,7 @@ pub(super) const ALL: &[Move] = &[
     Move::new(4, &[Carrier], carrier::open_carry),
     Move::new(5, &[Carrier], carrier::carried_in_again),
     Move::new(3, &[Carrier], carrier::mail_from_outside),
-    Move::new(2, &[Carrier], carrier::bad_weather),
+    Move::new(2, &[Carrier], carrier::bad_network),
     Move::new(10, &[IdleNotice], notices::subscription),
     Move::new(3, &[IdleNotice, Carrier], notices::subscription_that_stays_behind),
     Move::new(6, &[IdleNotice, Carrier], notices::notices_from_outside),

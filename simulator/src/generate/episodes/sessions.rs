@@ -69,7 +69,7 @@ pub(super) fn events_around_waiting_mail(w: &mut Writer) {
 pub(super) fn anything_at_all(w: &mut Writer) {
     w.post();
     for _ in 0..w.dice.between(3, 12) {
-        w.meddle();
+        w.interfere();
     }
 }
 

@@ -35,7 +35,7 @@ pub(super) fn failing_door(w: &mut Writer) {
         if w.has(Queue) && w.dice.percent(25) {
             put_off_once(w);
         }
-        // What meddling did to a wake shows only while its attempts go on failing.
+        // What interference did to a wake shows only while its attempts go on failing.
         if w.dice.percent(80) {
             w.set_door(DoorAnswer::Failed, None);
         }
@@ -95,7 +95,7 @@ pub(super) fn open_offer(w: &mut Writer) {
             }
             9 => w.push(Step::Inspect(w.route.to.machine.clone())),
             10 | 11 => w.wait_a_while(),
-            _ => w.meddle(),
+            _ => w.interfere(),
         }
     }
     let outcome = w.dice.weighted(&[

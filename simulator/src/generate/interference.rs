@@ -35,7 +35,7 @@ pub(super) const ALL: &[Move] = &[
     Move::new(3, &[Carrier], Writer::upset_hub),
     Move::new(2, &[Carrier], replay),
     Move::new(1, &[Carrier], break_a_link),
-    Move::new(1, &[Carrier], Writer::change_weather),
+    Move::new(1, &[Carrier], Writer::change_network),
 ];
 
 fn send_another(w: &mut Writer) {
@@ -231,7 +231,7 @@ impl Writer {
         self.set_hub(does, Some(times));
     }
 
-    pub fn change_weather(&mut self) {
+    pub fn change_network(&mut self) {
         let mut span = |spans: &[&str]| self.dice.percent(70).then(|| expr(self.dice.pick(spans)));
         let network = Network {
             latency: span(&["1ms", "first_retry / 4", "last_retry / 5"]),
