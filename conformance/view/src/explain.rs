@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, sync::LazyLock};
 
-use inbox_protocol::{Profile, Rule};
+use inbox_protocol::{Claim, Profile, RuleId};
 use serde::Deserialize;
 
 const WIDTH: usize = 100;
@@ -23,7 +23,7 @@ const NOTATION: &str = "`>` is an input and `<` its reply, with only the replies
     Unless a line says otherwise, the machine is a and the session is its idle s1. \
     mN is the message of request N.";
 
-static NOTES: LazyLock<BTreeMap<Rule, Note>> = LazyLock::new(|| {
+static NOTES: LazyLock<BTreeMap<RuleId, Note>> = LazyLock::new(|| {
     let read = |file| serde_saphyr::from_str::<BTreeMap<_, _>>(file).expect("a test reads every note");
     FILES.into_iter().flat_map(read).collect()
 });
@@ -42,11 +42,14 @@ struct Note {
 }
 
 /// The rule, its reason, where it comes from, its edge cases, and a right and a wrong exchange.
-pub fn explain(rule: Rule) -> String {
-    let note = &NOTES[&rule];
+pub fn explain(rule: impl Into<RuleId>) -> String {
+    let rule = rule.into();
+    let heading = format!("{rule} ({})", level_and_group(rule));
+    let words = paragraph("  ", &rule.text().replace("**", ""));
+    let Some(note) = NOTES.get(&rule) else { return format!("{heading}\n{words}") };
     let fault = note.fault.as_ref().map(|fault| format!(" Seen in a real system: {fault}"));
     let sections = [
-        (format!("{rule} ({})", standing(rule)), paragraph("  ", &rule.text().replace("**", ""))),
+        (heading, words),
         ("Why".into(), paragraph("  ", &note.why)),
         ("Origin".into(), paragraph("  ", &(origin(rule).to_owned() + &fault.unwrap_or_default()))),
         ("Edge cases".into(), note.edges.iter().map(|edge| paragraph("  - ", edge)).collect()),
@@ -57,23 +60,23 @@ pub fn explain(rule: Rule) -> String {
     sections.map(|(heading, body)| format!("{heading}\n{body}")).join("\n")
 }
 
-pub(crate) fn reason(rule: Rule) -> &'static str {
-    &NOTES[&rule].why
+pub(crate) fn reason(rule: RuleId) -> &'static str {
+    NOTES.get(&rule).map_or("", |note| &note.why)
 }
 
 /// As in `SHOULD †, inbox`.
-pub(crate) fn standing(rule: Rule) -> String {
+pub(crate) fn level_and_group(rule: RuleId) -> String {
     let mark = if rule.is_extension() { " †" } else { "" };
-    let profile = rule.profile().map_or("every node", Profile::as_str);
-    format!("{}{mark}, {profile}", rule.level().as_str().to_uppercase())
+    let group = rule.claim().map_or("every node", Claim::as_str);
+    format!("{}{mark}, {group}", rule.level().as_str().to_uppercase())
 }
 
-fn origin(rule: Rule) -> &'static str {
-    match rule.profile() {
+fn origin(rule: RuleId) -> &'static str {
+    match rule.core().and_then(|rule| rule.profile()) {
         _ if rule.is_extension() => {
             "This contract. It goes beyond both designs that the contract joins, so reports count it apart (†)."
         }
-        _ if rule == Rule::Wire1 => "The adapter protocol.",
+        _ if rule == RuleId::Wire1 => "The adapter protocol.",
         None | Some(Profile::Auth) => {
             "The two designs that the contract joins: the proposal for deterministic inbox injection in \
              Claude Code, and the mail of the `supercode-harness` crate."

@@ -1,4 +1,4 @@
-//! Folds retries and probes. Between two beats of note, all routine beats that read the same become
+//! Folds retries and probes. Between two rows of note, all routine rows that read the same become
 //! one, however they interleave, at a constant cost each.
 
 use std::{
@@ -9,29 +9,29 @@ use std::{
 use inbox_protocol::Millis;
 
 use crate::{
-    beat::{Beat, Shape},
+    row::{Row, Shape},
     text::{counted, seconds},
 };
 
 /// How many times are kept singly: enough for the default waits to double up to their limit.
 const LISTED: usize = 10;
 
-/// More different beats than this are told before the next beat of note, to bound memory.
+/// More different rows than this are told before the next row of note, to bound memory.
 const MAX_GROUPS: usize = 4096;
 
 #[derive(Default)]
 pub(crate) struct Fold {
-    groups: HashMap<(Shape, String, Option<String>), Beat>,
+    groups: HashMap<(Shape, String, Option<String>), Row>,
 }
 
 impl Fold {
-    pub fn add(&mut self, beat: Beat) {
-        match self.groups.entry((beat.shape.clone(), beat.text.clone(), beat.answer.clone())) {
-            Entry::Vacant(slot) => _ = slot.insert(beat),
+    pub fn add(&mut self, row: Row) {
+        match self.groups.entry((row.shape.clone(), row.text.clone(), row.answer.clone())) {
+            Entry::Vacant(slot) => _ = slot.insert(row),
             Entry::Occupied(group) => {
                 let group = group.into_mut();
-                group.events[1] = beat.events[1];
-                group.repeats.iter_mut().for_each(|repeats| repeats.add(beat.at));
+                group.events[1] = row.events[1];
+                group.schedule.iter_mut().for_each(|schedule| schedule.add(row.at));
             }
         }
     }
@@ -40,15 +40,15 @@ impl Fold {
         self.groups.len() >= MAX_GROUPS
     }
 
-    /// The folded beats, in no order.
-    pub fn take(&mut self) -> Vec<Beat> {
+    /// The folded rows, in no order.
+    pub fn take(&mut self) -> Vec<Row> {
         std::mem::take(&mut self.groups).into_values().collect()
     }
 }
 
-/// When the repeats of a beat came: the first few times, and then only the range of the gaps.
+/// When the repeats of a row came: the first few times, and then only the range of the gaps.
 #[derive(Clone, Debug)]
-pub(crate) struct Repeats {
+pub(crate) struct Schedule {
     noun: &'static str,
     count: u64,
     first: Vec<Millis>,
@@ -57,7 +57,7 @@ pub(crate) struct Repeats {
     last: Millis,
 }
 
-impl Repeats {
+impl Schedule {
     pub fn new(noun: &'static str, at: Millis) -> Self {
         Self { noun, count: 1, first: vec![at], later_gaps: None, last: at }
     }
@@ -83,7 +83,7 @@ impl Repeats {
     }
 }
 
-impl fmt::Display for Repeats {
+impl fmt::Display for Schedule {
     /// As in `14 attempts: at 0 s, 2 s, … 510 s, then every 300 s until 2,010 s`.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut listed = self.first.as_slice();

@@ -1,7 +1,8 @@
 //! Wording that the narrator and [`describe`](crate::describe) share. None of it is escaped yet.
 
 use inbox_protocol::{
-    Caller, CarryOutcome, Host, Millis, Params, RefusedBy, Session, SessionState, Timestamp, WorldEvent,
+    Caller, CarryOutcome, Host, Message, Millis, Params, RefusedBy, Session, SessionState, Timestamp,
+    WorldEvent,
 };
 use serde_json::Value;
 
@@ -31,22 +32,39 @@ pub(crate) fn request(request: &Value, says_nothing: impl Fn(&str) -> bool) -> S
     text
 }
 
-fn value(value: &Value) -> String {
+/// As in `notice(m)` and `bounce(m)`.
+pub(crate) fn notice_name(subject: &str, bounces: bool) -> String {
+    format!("{}({subject})", if bounces { "bounce" } else { "notice" })
+}
+
+/// The features that a message asks for, as in ` (steer, with a deadline)`. The time left is not told, so
+/// that repeated carries read alike.
+pub(crate) fn marks(message: &Message) -> String {
+    let marks = [
+        message.steer().then_some("steer"),
+        message.expires_in_ms().map(|_| "with a deadline"),
+        message.bounce_to().map(|_| "can bounce"),
+    ];
+    let marks = Vec::from_iter(marks.into_iter().flatten());
+    if marks.is_empty() { String::new() } else { format!(" ({})", marks.join(", ")) }
+}
+
+pub(crate) fn value(value: &Value) -> String {
     value.as_str().map_or_else(|| shorten(&value.to_string(), 60).into_owned(), quoted)
 }
 
 /// As in `s1 idle (turn aborted) with a draft (allows ci)`.
 pub(crate) fn session(session: &Session) -> String {
-    format!("{} {}", word(&session.session_id), standing(session, &[]))
+    format!("{} {}", word(&session.session_id), state(session, &[]))
 }
 
 /// As in `s1 is busy` and `s1 has ended`. Its callers are told only if they are not those that it `allowed`.
 pub(crate) fn session_change(session: &Session, allowed: &[Caller]) -> String {
     let verb = if session.state == SessionState::Ended { "has" } else { "is" };
-    format!("{} {verb} {}", word(&session.session_id), standing(session, allowed))
+    format!("{} {verb} {}", word(&session.session_id), state(session, allowed))
 }
 
-fn standing(session: &Session, allowed: &[Caller]) -> String {
+fn state(session: &Session, allowed: &[Caller]) -> String {
     let mut text = session.state.to_string();
     text.extend(session.turn_end.map(|end| format!(" (turn {end})")));
     text.extend(session.draft.then_some(" with a draft"));

@@ -6,25 +6,25 @@ use inbox_protocol::open::Event;
 
 use crate::{
     narrator::{Detail, Narrator},
-    refrain::{Refrain, Verse},
+    repeat::{Line, Repeats},
     text::counted,
 };
 
 /// Writes a run for a person to read, while it goes on. All text is safe for a terminal.
 pub struct Timeline<W> {
-    teller: Teller,
+    printer: Printer,
     out: W,
 }
 
 impl<W: Write> Timeline<W> {
     /// A timeline that writes to `out`.
     pub fn new(out: W) -> Self {
-        Self { teller: Teller::new(Detail::Full), out }
+        Self { printer: Printer::new(Detail::Full), out }
     }
 
     /// Takes the next event. Retries and probes are held back until something else happens.
     pub fn observe_open(&mut self, event: &Event) -> io::Result<()> {
-        self.out.write_all(self.teller.observe(event).as_bytes())
+        self.out.write_all(self.printer.observe(event).as_bytes())
     }
 
     /// The same for an event of the core.
@@ -34,7 +34,7 @@ impl<W: Write> Timeline<W> {
 
     /// Writes what was held back.
     pub fn finish(mut self) -> io::Result<()> {
-        self.out.write_all(self.teller.finish().as_bytes())?;
+        self.out.write_all(self.printer.finish().as_bytes())?;
         self.out.flush()
     }
 }
@@ -44,20 +44,20 @@ impl<W: Write> Timeline<W> {
 /// It has no message id, call number, clock reading or `detail`, so it changes only when the node
 /// behaves differently.
 pub struct Story {
-    teller: Teller,
+    printer: Printer,
     text: String,
 }
 
 impl Default for Story {
     fn default() -> Self {
-        Self { teller: Teller::new(Detail::Stable), text: String::new() }
+        Self { printer: Printer::new(Detail::Stable), text: String::new() }
     }
 }
 
 impl Story {
     /// Takes the next event.
     pub fn observe_open(&mut self, event: &Event) {
-        self.text += &self.teller.observe(event);
+        self.text += &self.printer.observe(event);
     }
 
     /// The same for an event of the core.
@@ -67,14 +67,14 @@ impl Story {
 
     /// The whole story.
     pub fn finish(self) -> String {
-        self.text + &self.teller.finish()
+        self.text + &self.printer.finish()
     }
 }
 
 /// Tells events as lines.
-struct Teller {
+struct Printer {
     narrator: Narrator,
-    refrain: Refrain,
+    repeats: Repeats,
     columns: Columns,
 }
 
@@ -84,38 +84,38 @@ struct Columns {
     place: usize,
 }
 
-impl Teller {
+impl Printer {
     fn new(detail: Detail) -> Self {
         let columns = Columns { time: 8, place: 1 };
-        Self { narrator: Narrator::new(detail), refrain: Refrain::default(), columns }
+        Self { narrator: Narrator::new(detail), repeats: Repeats::default(), columns }
     }
 
     fn observe(&mut self, event: &Event) -> String {
-        let verses = self.narrator.observe(event).into_iter().flat_map(|beat| self.refrain.push(beat));
-        verses.map(|verse| self.columns.lines(&verse)).collect()
+        let lines = self.narrator.observe(event).into_iter().flat_map(|row| self.repeats.push(row));
+        lines.map(|line| self.columns.lines(&line)).collect()
     }
 
     fn finish(mut self) -> String {
-        let mut verses: Vec<_> =
-            self.narrator.finish().into_iter().flat_map(|beat| self.refrain.push(beat)).collect();
-        verses.extend(self.refrain.finish());
-        verses.iter().map(|verse| self.columns.lines(verse)).collect()
+        let mut lines: Vec<_> =
+            self.narrator.finish().into_iter().flat_map(|row| self.repeats.push(row)).collect();
+        lines.extend(self.repeats.finish());
+        lines.iter().map(|line| self.columns.lines(line)).collect()
     }
 }
 
 impl Columns {
-    fn lines(&mut self, verse: &Verse) -> String {
-        match *verse {
-            Verse::Beat(ref beat) => {
-                let line = self.line(&beat.at.to_string(), &beat.place(), &beat.sentence());
-                line + &beat
+    fn lines(&mut self, line: &Line) -> String {
+        match *line {
+            Line::Row(ref row) => {
+                let line = self.line(&row.at.to_string(), &row.place(), &row.sentence());
+                line + &row
                     .folded()
                     .map(|repeats| self.line("", "", &format!("  {repeats}")))
                     .unwrap_or_default()
             }
-            Verse::LeftOut { beats, round } => {
+            Line::LeftOut { rows, round } => {
                 let model = if round == 1 { "the last".to_owned() } else { format!("the last {round}") };
-                self.line("", "", &format!("… {} like {model}", counted(beats as u64, "more step")))
+                self.line("", "", &format!("… {} like {model}", counted(rows as u64, "more step")))
             }
         }
     }

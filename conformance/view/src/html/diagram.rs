@@ -1,12 +1,12 @@
-//! What a sequence diagram needs of a run: its beats, its lanes, and each lane's state at each beat.
+//! What a sequence diagram needs of a run: its rows, its lanes, and each lane's state at each row.
 
 use std::{collections::BTreeSet, sync::Arc};
 
 use inbox_protocol::open::{Event, EventKind, Host, InputKind, MachineId, Session, SessionState, WorldEvent};
 
 use crate::{
-    beat::{Beat, Lane, Shape},
     narrator::{Detail, Narrator},
+    row::{Lane, Row, Shape},
 };
 
 /// To bound memory, a longer run keeps this many rows from its start and at least as many from its end.
@@ -30,8 +30,8 @@ pub(super) enum Band {
 pub(super) type Bands = Arc<BTreeSet<(Lane, Band)>>;
 
 #[derive(Clone, Debug)]
-pub(super) struct Row {
-    pub beat: Beat,
+pub(super) struct DrawnRow {
+    pub row: Row,
     pub bands: Bands,
     /// How many rows before this one were not kept.
     pub left_out: usize,
@@ -41,7 +41,7 @@ pub(super) struct Row {
 #[derive(Clone, Debug, Default)]
 pub struct Diagram {
     pub(super) lanes: BTreeSet<Lane>,
-    pub(super) rows: Vec<Row>,
+    pub(super) rows: Vec<DrawnRow>,
 }
 
 /// Makes a [`Diagram`] of a run while it goes on, in bounded memory.
@@ -62,10 +62,10 @@ impl Recorder {
     pub fn observe_open(&mut self, event: &Event) {
         let (index, before) = (self.narrator.events(), Arc::clone(&self.bands));
         self.update_bands(&event.kind);
-        // An event that changes a band is of note, so it releases every beat that was held back.
-        for beat in self.narrator.observe(event) {
-            let bands = if beat.events[0] < index { &before } else { &self.bands };
-            self.diagram.push(beat, bands);
+        // An event that changes a band is of note, so it releases every row that was held back.
+        for row in self.narrator.observe(event) {
+            let bands = if row.events[0] < index { &before } else { &self.bands };
+            self.diagram.push(row, bands);
         }
     }
 
@@ -76,7 +76,7 @@ impl Recorder {
 
     /// Ends the run.
     pub fn finish(mut self) -> Diagram {
-        self.narrator.finish().into_iter().for_each(|beat| self.diagram.push(beat, &self.bands));
+        self.narrator.finish().into_iter().for_each(|row| self.diagram.push(row, &self.bands));
         self.diagram
     }
 
@@ -122,17 +122,18 @@ impl Recorder {
 }
 
 impl Diagram {
-    fn push(&mut self, beat: Beat, bands: &Bands) {
+    fn push(&mut self, row: Row, bands: &Bands) {
         // In batches, so that each row is moved once.
         if self.rows.len() == 3 * KEPT_ROWS {
-            let dropped = self.rows.drain(KEPT_ROWS..2 * KEPT_ROWS).map(|row| 1 + row.left_out).sum();
+            let dropped = self.rows.drain(KEPT_ROWS..2 * KEPT_ROWS).map(|drawn| 1 + drawn.left_out).sum();
             self.rows[KEPT_ROWS].left_out = dropped;
         }
-        match &beat.shape {
+        match &row.shape {
             Shape::Note(lane) => _ = self.admit(lane),
             Shape::Call { from, to } | Shape::Answer { from, to } => _ = [self.admit(from), self.admit(to)],
         }
-        self.rows.push(Row { beat, bands: Arc::clone(bands), left_out: 0 });
+        row.addressee.iter().for_each(|lane| _ = self.admit(lane));
+        self.rows.push(DrawnRow { row, bands: Arc::clone(bands), left_out: 0 });
     }
 
     /// Gives `lane` a place if there is room, and says whether it has one.

@@ -1,6 +1,6 @@
 //! Draws a diagram as rows of a CSS grid, in which text wraps and can be searched.
 
-use std::ops::Range;
+use std::{collections::BTreeSet, ops::Range};
 
 use inbox_protocol::Millis;
 use maud::{Markup, html};
@@ -11,7 +11,7 @@ use super::{
     page::check_link,
 };
 use crate::{
-    beat::{Beat, Lane, Shape, Tone},
+    row::{Lane, Row, Shape, Tone},
     text::{counted, escape, word},
 };
 
@@ -54,16 +54,21 @@ pub(super) fn mark_id(run: usize, breach: usize) -> String {
 pub(super) fn draw(diagram: &Diagram, breaches: &[Breach], run: usize) -> Markup {
     let marks = breaches.iter().enumerate().filter_map(|(number, breach)| {
         let &(event, description) = breach.events.last()?;
-        let place = diagram.rows.iter().rposition(|row| row.beat.events[0] <= event).map_or(0, |row| row + 1);
+        let place =
+            diagram.rows.iter().rposition(|drawn| drawn.row.events[0] <= event).map_or(0, |index| index + 1);
         Some(Mark { id: mark_id(run, number), breach, event, description, place })
     });
-    Drawing { diagram, lanes: left_to_right(diagram), marks: marks.collect() }.whole()
+    Drawing { diagram, lanes: left_to_right(diagram, breaches), marks: marks.collect() }.whole()
 }
 
-/// Callers, then each machine with its sessions, and the hub after the first.
-fn left_to_right(diagram: &Diagram) -> Vec<&Lane> {
+/// Callers, then each machine with its sessions, and the hub after the first. However many sessions there are,
+/// those whose mail led to a breach get a lane.
+fn left_to_right<'a>(diagram: &'a Diagram, breaches: &[Breach]) -> Vec<&'a Lane> {
     let first = diagram.lanes.iter().find_map(|lane| if let Lane::Node(it) = lane { Some(it) } else { None });
-    let mut lanes: Vec<_> = diagram.lanes.iter().collect();
+    let evidence = BTreeSet::from_iter(breaches.iter().flat_map(|breach| &breach.events).map(|it| it.0));
+    let leading = diagram.rows.iter().filter(|drawn| evidence.contains(&drawn.row.events[0]));
+    let concerned = leading.filter_map(|drawn| drawn.row.addressee.as_ref());
+    let mut lanes = Vec::from_iter(BTreeSet::from_iter(diagram.lanes.iter().chain(concerned)));
     lanes.sort_by_key(|&lane| match lane {
         Lane::Caller(_) | Lane::World => (None, 0),
         Lane::Node(machine) => (Some(machine), 0),
@@ -89,12 +94,12 @@ impl Drawing<'_> {
     /// The rows, split by whether they are in view.
     fn stretches(&self) -> Vec<(Range<usize>, bool)> {
         let mut stretches: Vec<(Range<usize>, bool)> = Vec::new();
-        for row in 0..self.diagram.rows.len() {
-            let near = |mark: &Mark| row + BEFORE_MARK >= mark.place && row < mark.place + AFTER_MARK;
-            let in_view = if self.marks.is_empty() { row < UNMARKED } else { self.marks.iter().any(near) };
+        for index in 0..self.diagram.rows.len() {
+            let near = |mark: &Mark| index + BEFORE_MARK >= mark.place && index < mark.place + AFTER_MARK;
+            let in_view = if self.marks.is_empty() { index < UNMARKED } else { self.marks.iter().any(near) };
             match stretches.last_mut() {
                 Some((rows, same)) if *same == in_view => rows.end += 1,
-                _ => stretches.push((row..row + 1, in_view)),
+                _ => stretches.push((index..index + 1, in_view)),
             }
         }
         stretches
@@ -102,9 +107,10 @@ impl Drawing<'_> {
 
     fn collapsed(&self, rows: Range<usize>) -> Markup {
         let most = if self.marks.is_empty() { MAX_COLLAPSED_UNMARKED } else { MAX_COLLAPSED_MARKED };
-        let at = |row: usize| self.diagram.rows[row].beat.at;
-        let steps =
-            |rows: Range<usize>| self.diagram.rows[rows].iter().map(|row| 1 + row.left_out).sum::<usize>();
+        let at = |index: usize| self.diagram.rows[index].row.at;
+        let steps = |rows: Range<usize>| {
+            self.diagram.rows[rows].iter().map(|drawn| 1 + drawn.left_out).sum::<usize>()
+        };
         html! {
             details {
                 summary { (counted(steps(rows.clone()) as u64, "more step")) ", from " (at(rows.start)) " to " (at(rows.end - 1)) }
@@ -120,17 +126,17 @@ impl Drawing<'_> {
     }
 
     fn rows(&self, rows: Range<usize>) -> Markup {
-        html! { @for row in rows { (self.gap_before(row)) (self.row(row)) (self.marks_at(row + 1)) } }
+        html! { @for index in rows { (self.gap_before(index)) (self.row(index)) (self.marks_at(index + 1)) } }
     }
 
-    fn gap_before(&self, row: usize) -> Markup {
+    fn gap_before(&self, index: usize) -> Markup {
         let rows = &self.diagram.rows;
-        let Some(previous) = row.checked_sub(1).map(|previous| &rows[previous]) else { return html! {} };
-        if rows[row].left_out > 0 {
-            return left_out(rows[row].left_out);
+        let Some(previous) = index.checked_sub(1).map(|previous| &rows[previous]) else { return html! {} };
+        if rows[index].left_out > 0 {
+            return left_out(rows[index].left_out);
         }
-        let ended = previous.beat.folded().map_or(previous.beat.at + previous.beat.took, |it| it.last());
-        let gap = rows[row].beat.at - ended;
+        let ended = previous.row.folded().map_or(previous.row.at + previous.row.took, |it| it.last());
+        let gap = rows[index].row.at - ended;
         html! {
             @if gap >= QUIET {
                 .row.quiet { time { "+" (gap) } .lanes { (self.bands(&previous.bands)) } }
@@ -138,14 +144,14 @@ impl Drawing<'_> {
         }
     }
 
-    fn row(&self, row: usize) -> Markup {
-        let (beat, bands) = (&self.diagram.rows[row].beat, &self.diagram.rows[row].bands);
+    fn row(&self, index: usize) -> Markup {
+        let (row, bands) = (&self.diagram.rows[index].row, &self.diagram.rows[index].bands);
         let among_repeats =
-            |mark: &Mark| mark.place == row + 1 && beat.folded().is_some() && mark.event < beat.events[1];
-        let offends = self.marks.iter().any(|mark| beat.events.contains(&mark.event) || among_repeats(mark));
+            |mark: &Mark| mark.place == index + 1 && row.folded().is_some() && mark.event < row.events[1];
+        let offends = self.marks.iter().any(|mark| row.events.contains(&mark.event) || among_repeats(mark));
         let mut evidence = self.marks.iter().flat_map(|mark| &mark.breach.events);
-        let leads = evidence.any(|(event, _)| beat.events.contains(event));
-        let tone = match beat.tone {
+        let leads = evidence.any(|(event, _)| row.events.contains(event));
+        let tone = match row.tone {
             Tone::Plain => "plain",
             Tone::Good => "good",
             Tone::Bad => "bad",
@@ -153,30 +159,27 @@ impl Drawing<'_> {
         };
         html! {
             .row.(tone).offends[offends].leads[leads] {
-                time { (beat.at) }
+                time { (row.at) }
                 .lanes {
                     (self.bands(bands))
-                    (self.figure(beat))
-                    @if let Some(repeats) = beat.folded() { span.folded style={ "--a:" (self.middle(&beat.shape)) } { (repeats) } }
+                    (self.figure(row))
+                    @if let Some(repeats) = row.folded() { span.folded style={ "--a:" (self.middle(&row.shape)) } { (repeats) } }
                 }
             }
         }
     }
 
-    fn figure(&self, beat: &Beat) -> Markup {
-        match &beat.shape {
-            Shape::Note(Lane::World) => html! { span.wide.aside { (beat.said()) } },
-            Shape::Note(lane) => html! { span.note style={ "--a:" (self.column(lane)) } { (beat.said()) } },
+    fn figure(&self, row: &Row) -> Markup {
+        match &row.shape {
+            Shape::Note(Lane::World) => html! { span.wide.aside { (row.said()) } },
+            Shape::Note(lane) => html! { span.note style={ "--a:" (self.column(lane)) } { (row.said()) } },
             Shape::Call { from, to } => html! {
-                (self.arrow("call", from, to, &beat.said()))
-                @if let Some(reply) = beat.reply() { (self.arrow("reply", to, from, &reply)) }
+                (self.arrow("call", from, to, &row.said()))
+                @if let Some(reply) = row.reply() { (self.arrow("reply", to, from, &reply)) }
             },
-            Shape::Answer { from, to } => self.arrow(
-                "reply",
-                to,
-                from,
-                &format!("{}: {}", beat.said(), beat.reply().unwrap_or_default()),
-            ),
+            Shape::Answer { from, to } => {
+                self.arrow("reply", to, from, &format!("{}: {}", row.said(), row.reply().unwrap_or_default()))
+            }
         }
     }
 

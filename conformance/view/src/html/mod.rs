@@ -6,7 +6,7 @@ mod draw;
 mod page;
 
 pub use diagram::{Diagram, Recorder};
-use inbox_protocol::Rule;
+use inbox_protocol::{Rule, RuleId};
 
 /// What a page says. Any of its text can come from a node or a scenario, unescaped.
 #[derive(Debug)]
@@ -15,7 +15,7 @@ pub struct Page<'a> {
     pub verdict: Status,
     /// The counts behind the verdict.
     pub counts: String,
-    /// One row for each profile.
+    /// One row for each profile. [`Page::render_with`] takes a fuller [`Scorecard`] in its place.
     pub scorecard: Vec<ProfileScore>,
     /// What a reader must know besides the scorecard: a label, and its text.
     pub remarks: Vec<(&'static str, String)>,
@@ -49,6 +49,47 @@ pub struct ProfileScore {
     pub skipped: usize,
     /// Each rule, its outcome and how often it was put to the test. Empty if it is not declared.
     pub rules: Vec<(Rule, Status, u64)>,
+}
+
+/// How a node fared on the acceptance criteria, and on each profile and feature.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct Scorecard {
+    /// Each criterion, what it asks in a few words, and its outcome.
+    pub criteria: Vec<(RuleId, &'static str, Status)>,
+    /// The headings of the columns of figures.
+    pub columns: Vec<&'static str>,
+    /// The rows.
+    pub groups: Vec<GroupScore>,
+    /// Sentences that explain the marks.
+    pub legend: Vec<String>,
+}
+
+/// How the rules of one profile or feature fared.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct GroupScore {
+    /// The profile or feature.
+    pub name: &'static str,
+    /// One for each column.
+    pub figures: Vec<String>,
+    /// Each rule, its outcome and how often it was put to the test. Empty if it is not declared.
+    pub rules: Vec<(RuleId, Status, u64)>,
+}
+
+impl From<&[ProfileScore]> for Scorecard {
+    fn from(profiles: &[ProfileScore]) -> Self {
+        let group = |it: &ProfileScore| GroupScore {
+            name: it.name,
+            figures: vec![it.plain.clone(), it.extensions.clone(), it.skipped.to_string()],
+            rules: it.rules.iter().map(|&(rule, status, count)| (rule.into(), status, count)).collect(),
+        };
+        Self {
+            columns: vec!["rules", "† rules", "skipped"],
+            groups: profiles.iter().map(group).collect(),
+            ..Self::default()
+        }
+    }
 }
 
 /// One run, and what it broke.

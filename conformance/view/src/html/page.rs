@@ -1,14 +1,14 @@
 //! Lays out the page around the diagrams.
 
-use inbox_protocol::Rule;
+use inbox_protocol::RuleId;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::{
-    Breach, Page, ProfileScore, RunAccount, Status,
+    Breach, GroupScore, Page, RunAccount, Scorecard, Status,
     draw::{draw, mark_id},
 };
 use crate::{
-    explain::{reason, standing},
+    explain::{level_and_group, reason},
     text::{escape, grouped},
 };
 
@@ -18,6 +18,11 @@ const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'";
 impl Page<'_> {
     /// The whole document.
     pub fn render(&self) -> String {
+        self.render_with(&self.scorecard.as_slice().into())
+    }
+
+    /// The whole document, with `scorecard` in place of its own.
+    pub fn render_with(&self, scorecard: &Scorecard) -> String {
         let page = html! {
             (DOCTYPE)
             html lang="en" {
@@ -30,8 +35,9 @@ impl Page<'_> {
                 }
                 body {
                     header { h1 { "Inbox conformance" } (badge(self.verdict)) p { (self.counts) } }
+                    (criteria(scorecard))
                     dl.remarks { @for (label, text) in &self.remarks { dt { (label) } dd { (escape(text)) } } }
-                    (self.scorecard())
+                    (table(scorecard))
                     @if self.runs.len() > 1 { (self.contents()) }
                     @for (number, run) in self.runs.iter().enumerate() { (account(number, run)) }
                     (self.rules())
@@ -39,19 +45,6 @@ impl Page<'_> {
             }
         };
         page.into_string()
-    }
-
-    fn scorecard(&self) -> Markup {
-        html! {
-            table.scorecard {
-                tr { th { "Profile" } th { "Rules" } th { "† rules" } th { "Skipped" } th {} }
-                @for profile in &self.scorecard { (score(profile)) }
-            }
-            p.legend {
-                "† goes beyond both designs that the contract joins. "
-                "The figure beside a rule is how often it was put to the test."
-            }
-        }
     }
 
     fn contents(&self) -> Markup {
@@ -69,16 +62,16 @@ impl Page<'_> {
     }
 
     fn rules(&self) -> Markup {
-        let broken_in = |rule: Rule| {
+        let broken_in = |rule: RuleId| {
             let breaks =
                 move |run: &RunAccount| run.breaches.iter().any(|breach| breach.check == rule.as_str());
             self.runs.iter().enumerate().filter(move |(_, run)| breaks(run))
         };
         html! {
             h2 { "Rules" }
-            @for &rule in Rule::ALL {
+            @for &rule in RuleId::ALL {
                 article.rule id=(rule) {
-                    h3 { (rule) small { (standing(rule)) } }
+                    h3 { (rule) small { (level_and_group(rule)) } }
                     div {
                         p { (prose(rule.text())) }
                         p.why { (prose(reason(rule))) }
@@ -92,15 +85,35 @@ impl Page<'_> {
     }
 }
 
-fn score(profile: &ProfileScore) -> Markup {
-    let declared = !profile.rules.is_empty();
-    let mut rules = profile.rules.clone();
+fn criteria(scorecard: &Scorecard) -> Markup {
+    html! {
+        ul.criteria {
+            @for &(rule, asks, status) in &scorecard.criteria {
+                @let (class, words) = status.parts();
+                li.(class) { a href={ "#" (rule) } { (rule) } b { (words) } span { (prose(asks)) } }
+            }
+        }
+    }
+}
+
+fn table(scorecard: &Scorecard) -> Markup {
+    html! {
+        table.scorecard {
+            tr { th { "profile or feature" } @for column in &scorecard.columns { th { (column) } } th {} }
+            @for group in &scorecard.groups { (score(group)) }
+        }
+        p.legend { (scorecard.legend.join(" ")) }
+    }
+}
+
+fn score(group: &GroupScore) -> Markup {
+    let declared = !group.rules.is_empty();
+    let mut rules = group.rules.clone();
     rules.sort_by_key(|&(_, status, _)| status);
     html! {
         tr.undeclared[!declared] {
-            th { (profile.name) }
-            @for score in [&profile.plain, &profile.extensions] { td { @if declared { (score) } @else { "-" } } }
-            td { (profile.skipped) }
+            th { (group.name) }
+            @for figure in &group.figures { td { (figure) } }
             td {
                 @if !declared { "not declared" }
                 @for alike in rules.chunk_by(|a, b| a.1 == b.1) {
@@ -138,7 +151,7 @@ fn account(number: usize, run: &RunAccount) -> Markup {
 
 /// What was said of the `previous` one is not said again.
 fn breach(breach: &Breach, previous: Option<&Breach>, mark: Option<String>) -> Markup {
-    let rule = Rule::from_id(breach.check).filter(|_| previous.is_none_or(|it| it.check != breach.check));
+    let rule = RuleId::from_id(breach.check).filter(|_| previous.is_none_or(|it| it.check != breach.check));
     let details =
         breach.details.iter().filter(|detail| previous.is_none_or(|it| !it.details.contains(detail)));
     html! {
@@ -173,7 +186,7 @@ fn badge(status: Status) -> Markup {
 
 pub(super) fn check_link(check: &str) -> Markup {
     html! {
-        @if Rule::from_id(check).is_some() { a.check href={ "#" (check) } { (check) } } @else { b.check { (check) } }
+        @if RuleId::from_id(check).is_some() { a.check href={ "#" (check) } { (check) } } @else { b.check { (check) } }
     }
 }
 

@@ -1,14 +1,14 @@
-//! The beats of one exchange with a node.
+//! The rows of one exchange with a node.
 
 use inbox_protocol::open::{
-    Call, CarryOutcome, Expiry, FileOutcome, IdempotencyStatus, Input, InputKind, MachineId, Message,
-    MessageId, Millis, OfferOutcome, Output, Receipt, Reply, Text, Timestamp,
+    Call, CancelOutcome, CarryOutcome, Expiry, FileOutcome, IdempotencyStatus, Input, InputKind, MachineId,
+    Message, MessageId, Millis, OfferOutcome, Output, Receipt, Reply, Text, Timestamp,
 };
 
-use super::{Detail, Narrator, script::Asker};
+use super::{Detail, Narrator, sequence::Asker};
 use crate::{
-    beat::{Beat, Lane, Shape, Tone},
     phrase,
+    row::{Lane, Row, Shape, Tone},
     text::{counted, list, seconds, shorten, word},
 };
 
@@ -23,7 +23,7 @@ pub(super) struct Request {
 
 impl Narrator {
     pub(super) fn exchange(&mut self, machine: &MachineId, input: &Input, reply: &Reply) {
-        let order = self.beats + 1;
+        let order = self.rows + 1;
         self.input(machine, &input.kind, reply);
         reply.outputs.iter().for_each(|output| self.learn_name(machine, output));
         for output in &reply.outputs {
@@ -31,7 +31,7 @@ impl Narrator {
         }
         // A receipt that hangs on an offer is told after that offer, and so apart from its request.
         if matches!(input.kind, InputKind::Inject { .. }) {
-            self.script.tell_call(order);
+            self.sequence.tell_call(order);
         }
     }
 
@@ -48,8 +48,11 @@ impl Narrator {
                     self.labels.remove(&(machine.clone(), *call)).unwrap_or_else(|| self.names.invent());
                 let what = phrase::request(request, |text| is_placeholder(text, &name));
                 let text = format!("{} sends {name} {what}", word(caller));
-                let beat = self.call(machine, Lane::Caller(caller.clone()), node, text);
-                self.script.ask(machine, (Asker::Harness, *call), beat, format!("receipt for {name}"));
+                let target = request["machine"].as_str().map_or_else(|| machine.clone(), MachineId::from);
+                let addressee =
+                    request["session_id"].as_str().and_then(|id| self.session_lane(&target, &id.into()));
+                let row = Row { addressee, ..self.call(machine, Lane::Caller(caller.clone()), node, text) };
+                self.sequence.ask(machine, (Asker::Harness, *call), row, format!("receipt for {name}"));
                 let text = request["text"].as_str().map(Text::from);
                 self.requests.push(Request { machine: machine.clone(), call: *call, name, text });
             }
@@ -66,15 +69,26 @@ impl Narrator {
                 }
                 let again = self.filed.contains(&(machine.clone(), message.message_id.clone()));
                 let verb = if again { "arrives again" } else { "arrives" };
-                let text = format!("{} {verb} for {}", self.name(message), word(&message.session_id));
-                let beat = self.call(machine, Lane::Hub, node, text.clone());
-                self.script.ask(machine, (Asker::Harness, *call), beat, text);
+                let (name, marks) = (self.name(message), phrase::marks(message));
+                let text = format!("{name} {verb} for {}{marks}", word(&message.session_id));
+                let addressee = self.session_lane(machine, &message.session_id);
+                let row = Row { addressee, ..self.call(machine, Lane::Hub, node, text.clone()) };
+                self.sequence.ask(machine, (Asker::Harness, *call), row, text);
             }
             InputKind::Read { call, session_id } => {
                 let text = format!("{} reads its mail", word(session_id));
                 let session = Lane::Session(machine.clone(), session_id.clone());
-                let beat = self.call(machine, session, node, text.clone());
-                self.script.ask(machine, (Asker::Harness, *call), beat, text);
+                let row = self.call(machine, session, node, text.clone());
+                self.sequence.ask(machine, (Asker::Harness, *call), row, text);
+            }
+            InputKind::Cancel { call, caller, message_id } => {
+                let name = match self.names.knows(message_id) {
+                    true => self.names.of(message_id, self.now).name.clone(),
+                    false => "an id that no message has".to_owned(),
+                };
+                let text = format!("{} cancels {name}", word(caller));
+                let row = self.call(machine, Lane::Caller(caller.clone()), node, text);
+                self.sequence.ask(machine, (Asker::Harness, *call), row, format!("cancel of {name}"));
             }
             _ => {}
         }
@@ -88,8 +102,8 @@ impl Narrator {
                     self.names.suggest(id, &self.requests[request].name, self.now);
                 }
             }
-            Output::Noticed { message_id, in_reply_to, .. } => {
-                self.names.suggest_notice(message_id, in_reply_to, self.now);
+            Output::Noticed { message_id, in_reply_to, undelivered, .. } => {
+                self.names.suggest_notice(message_id, in_reply_to, undelivered.is_some(), self.now);
             }
             _ => {}
         }
@@ -102,44 +116,60 @@ impl Narrator {
                 let request = self.request(machine, *call).map(|request| self.requests.remove(request));
                 let answer = self.receipt(receipt, request.map(|request| request.name));
                 let tone = if receipt.accepted { Tone::Good } else { Tone::Bad };
-                let beat = self.close(machine, (Asker::Harness, *call)).answered(answer, tone);
-                self.script.tell(beat);
+                let row = self.close(machine, (Asker::Harness, *call)).answered(answer, tone);
+                self.sequence.tell(row);
             }
             Output::Offer { call, session_id, messages } => {
                 let what = format!("{} to {}", self.names_of(messages), word(session_id));
                 let session = Lane::Session(machine.clone(), session_id.clone());
-                let beat = self.call(machine, node, session, format!("offers {what}"));
-                self.script.ask(machine, (Asker::Node, *call), beat, format!("offer of {what}"));
+                let steers = matches!(&input.kind, InputKind::ToolCall { session_id: it } if it == session_id)
+                    && self.steering.contains(machine);
+                let place = if steers { "into the running turn" } else { "" };
+                let row =
+                    self.call(machine, node, session, format!("offers {what} {place}").trim_end().into());
+                self.sequence.ask(machine, (Asker::Node, *call), row, format!("offer of {what}"));
             }
             Output::Carry { call, message } => {
                 let what = format!("{} to {}", self.name(message), word(&message.machine));
-                let beat = self.call(machine, node, Lane::Hub, format!("carries {what}"));
-                self.script.ask(machine, (Asker::Node, *call), beat, format!("carry of {what}"));
+                let row = self.call(machine, node, Lane::Hub, format!("carries {what}"));
+                self.sequence.ask(machine, (Asker::Node, *call), row, format!("carry of {what}"));
             }
             Output::FileResult { call, outcome, .. } => {
-                let beat = self.close(machine, (Asker::Harness, *call));
+                let row = self.close(machine, (Asker::Harness, *call));
                 let key = |it: &Message| (machine.clone(), it.message_id.clone());
-                let beat = match (outcome, &input.kind) {
-                    (FileOutcome::Refused, _) => beat.answered(outcome, Tone::Bad).routine("time"),
+                let row = match (outcome, &input.kind) {
+                    (FileOutcome::Refused, _) => row.answered(outcome, Tone::Bad).routine("time"),
                     (_, InputKind::File { message, .. }) if self.filed.insert(key(message)) => {
-                        beat.answered(outcome, Tone::Good)
+                        row.answered(outcome, Tone::Good)
                     }
-                    _ => beat.answered(outcome, Tone::Plain).routine("time"),
+                    _ => row.answered(outcome, Tone::Plain).routine("time"),
                 };
-                self.script.tell(beat);
+                self.sequence.tell(row);
             }
             Output::Expired { message_id, expiry, .. } => {
                 let text = self.expiry(message_id, expiry, input.now_ms);
                 self.tell_of(machine, text, Tone::Bad);
             }
-            Output::Noticed { message_id, notice, .. } => {
-                let text = format!("makes {}: {notice}", self.names.of(message_id, self.now).name);
+            Output::Noticed { message_id, notice, undelivered, .. } => {
+                let says = undelivered.map_or(notice.as_str(), |why| why.as_str());
+                let text = format!("makes {}: {says}", self.names.of(message_id, self.now).name);
                 self.tell_of(machine, text, Tone::Good);
+            }
+            Output::CancelResult { call, outcome } => {
+                let withdrawn = matches!(outcome, CancelOutcome::Cancelled | CancelOutcome::Unconfirmed);
+                let row = self.close(machine, (Asker::Harness, *call));
+                self.sequence.tell(row.answered(outcome, if withdrawn { Tone::Good } else { Tone::Bad }));
+            }
+            Output::Stale { message_id, .. } => {
+                let message = self.names.of(message_id, self.now);
+                let text =
+                    format!("{} goes stale, at age {}", message.name, seconds(self.now - message.since));
+                self.tell_of(machine, text, Tone::Bad);
             }
             Output::Mail { call, messages } => {
                 let names = self.names_of(messages);
-                let beat = self.close(machine, (Asker::Harness, *call));
-                self.script.tell(beat.answered(names, Tone::Good));
+                let row = self.close(machine, (Asker::Harness, *call));
+                self.sequence.tell(row.answered(names, Tone::Good));
             }
             Output::State { .. } if self.detail == Detail::Stable => {}
             Output::State { messages, .. } => self.tell_holdings(machine, messages),
@@ -181,20 +211,20 @@ impl Narrator {
 
     /// An attempt that gets the mail no further is routine.
     fn end_attempt(&mut self, machine: &MachineId, call: Call, answer: impl ToString, good: bool) {
-        let beat = self.close(machine, (Asker::Node, call));
-        self.script.tell(match good {
-            true => beat.answered(answer, Tone::Good),
-            false => beat.answered(answer, Tone::Bad).routine("attempt"),
+        let row = self.close(machine, (Asker::Node, call));
+        self.sequence.tell(match good {
+            true => row.answered(answer, Tone::Good),
+            false => row.answered(answer, Tone::Bad).routine("attempt"),
         });
     }
 
-    fn close(&mut self, machine: &MachineId, key: (Asker, Call)) -> Beat {
+    fn close(&mut self, machine: &MachineId, key: (Asker, Call)) -> Row {
         let now = self.note(machine, "answer to a call that is not open");
-        self.script.close(machine, key, now)
+        self.sequence.close(machine, key, now)
     }
 
-    fn call(&mut self, machine: &MachineId, from: Lane, to: Lane, text: String) -> Beat {
-        self.beat(Some(machine), Shape::Call { from, to }, text)
+    fn call(&mut self, machine: &MachineId, from: Lane, to: Lane, text: String) -> Row {
+        self.row(Some(machine), Shape::Call { from, to }, text)
     }
 
     fn request(&self, machine: &MachineId, call: Call) -> Option<usize> {
@@ -210,7 +240,7 @@ impl Narrator {
         if !self.names.knows(id) {
             let sent_as = |request: &&Request| request.text.as_ref() == Some(&message.text);
             if let Some(subject) = &message.in_reply_to {
-                self.names.suggest_notice(id, subject, self.now);
+                self.names.suggest_notice(id, subject, message.undelivered().is_some(), self.now);
             } else if let Some(request) = self.requests.iter().find(sent_as) {
                 self.names.suggest(id, &request.name, self.now);
             }

@@ -1,9 +1,9 @@
-//! Turns events into beats. Its memory grows with the messages of a run, never with its length.
+//! Turns events into rows. Its memory grows with the messages of a run, never with its length.
 
 mod exchange;
 mod names;
-mod script;
-mod standing;
+mod sequence;
+mod state;
 
 use std::collections::{HashMap, HashSet};
 
@@ -12,11 +12,11 @@ use inbox_protocol::open::{
     Call, Caller, Event, EventKind, MachineId, MessageId, Millis, Params, SessionId, WorldEvent,
 };
 use names::Names;
-use script::Script;
+use sequence::Sequence;
 
 use crate::{
-    beat::{Beat, Lane, Shape, Tone},
     phrase,
+    row::{Lane, Row, Shape, Tone},
     text::{shorten, word},
 };
 
@@ -31,12 +31,14 @@ pub(crate) enum Detail {
 
 pub(crate) struct Narrator {
     detail: Detail,
-    script: Script,
+    sequence: Sequence,
     names: Names,
     labels: HashMap<(MachineId, Call), String>,
     /// Requests without a receipt, oldest first.
     requests: Vec<Request>,
     started: HashSet<MachineId>,
+    /// The machines whose nodes declare `steer`.
+    steering: HashSet<MachineId>,
     /// Those of the first machine.
     params: Params,
     allowed: HashMap<(MachineId, SessionId), Vec<Caller>>,
@@ -48,18 +50,19 @@ pub(crate) struct Narrator {
     now: Millis,
     /// How many events came before the current one.
     index: usize,
-    beats: u64,
+    rows: u64,
 }
 
 impl Narrator {
     pub fn new(detail: Detail) -> Self {
         Self {
             detail,
-            script: Script::default(),
+            sequence: Sequence::default(),
             names: Names::default(),
             labels: HashMap::new(),
             requests: Vec::new(),
             started: HashSet::new(),
+            steering: HashSet::new(),
             params: Params::default(),
             allowed: HashMap::new(),
             powerless: HashSet::new(),
@@ -67,12 +70,12 @@ impl Narrator {
             holdings: HashMap::new(),
             now: Millis::ZERO,
             index: 0,
-            beats: 0,
+            rows: 0,
         }
     }
 
-    /// Takes the next event, and returns the beats that are complete with it.
-    pub fn observe(&mut self, event: &Event) -> Vec<Beat> {
+    /// Takes the next event, and returns the rows that are complete with it.
+    pub fn observe(&mut self, event: &Event) -> Vec<Row> {
         self.now = event.at_ms;
         match &event.kind {
             EventKind::Exchange { machine, input, reply, lost } => {
@@ -97,7 +100,7 @@ impl Narrator {
             _ => {}
         }
         self.index += 1;
-        std::mem::take(&mut self.script.ready)
+        std::mem::take(&mut self.sequence.ready)
     }
 
     /// How many events it has taken.
@@ -105,10 +108,10 @@ impl Narrator {
         self.index
     }
 
-    /// The beats that were still held back.
-    pub fn finish(mut self) -> Vec<Beat> {
-        self.script.flush(u64::MAX, None);
-        self.script.ready
+    /// The rows that were still held back.
+    pub fn finish(mut self) -> Vec<Row> {
+        self.sequence.flush(u64::MAX, None);
+        self.sequence.ready
     }
 
     fn world(&mut self, event: &WorldEvent) {
@@ -129,35 +132,36 @@ impl Narrator {
             }
             WorldEvent::Partition { from, to } | WorldEvent::Repair { from, to } => Lane::of_link(from, to),
         };
-        let beat = self.beat(None, Shape::Note(lane), phrase::world(event));
-        self.script.tell(match event {
-            WorldEvent::Note { .. } => beat.routine("time"),
-            _ => beat.toned(Tone::Fault),
+        let row = self.row(None, Shape::Note(lane), phrase::world(event));
+        self.sequence.tell(match event {
+            WorldEvent::Note { .. } => row.routine("time"),
+            _ => row.toned(Tone::Fault),
         });
     }
 
     fn tell_of(&mut self, machine: &MachineId, text: impl Into<String>, tone: Tone) {
-        let beat = self.note(machine, text).toned(tone);
-        self.script.tell(beat);
+        let row = self.note(machine, text).toned(tone);
+        self.sequence.tell(row);
     }
 
-    fn note(&mut self, machine: &MachineId, text: impl Into<String>) -> Beat {
-        self.beat(Some(machine), Shape::Note(Lane::Node(machine.clone())), text.into())
+    fn note(&mut self, machine: &MachineId, text: impl Into<String>) -> Row {
+        self.row(Some(machine), Shape::Note(Lane::Node(machine.clone())), text.into())
     }
 
-    fn beat(&mut self, machine: Option<&MachineId>, shape: Shape, text: String) -> Beat {
-        self.beats += 1;
-        Beat {
-            order: self.beats,
+    fn row(&mut self, machine: Option<&MachineId>, shape: Shape, text: String) -> Row {
+        self.rows += 1;
+        Row {
+            order: self.rows,
             at: self.now,
             events: [self.index; 2],
             machine: machine.cloned(),
             shape,
+            addressee: None,
             text,
             answer: None,
             took: Millis::ZERO,
             tone: Tone::Plain,
-            repeats: None,
+            schedule: None,
             late: None,
         }
     }

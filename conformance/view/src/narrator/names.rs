@@ -4,6 +4,8 @@ use std::collections::HashMap;
 
 use inbox_protocol::{MessageId, Millis};
 
+use crate::phrase;
+
 #[derive(Default)]
 pub(super) struct Names {
     known: HashMap<MessageId, Known>,
@@ -38,8 +40,8 @@ impl Names {
         }
     }
 
-    pub fn suggest_notice(&mut self, id: &MessageId, in_reply_to: &MessageId, now: Millis) {
-        let name = format!("notice({})", self.of(in_reply_to, now).name);
+    pub fn suggest_notice(&mut self, id: &MessageId, in_reply_to: &MessageId, bounces: bool, now: Millis) {
+        let name = phrase::notice_name(&self.of(in_reply_to, now).name, bounces);
         self.suggest(id, &name, now);
     }
 

@@ -2,13 +2,14 @@
 
 use inbox_protocol::Rule;
 use inbox_view::html::{Breach, Diagram, Page, ProfileScore, Recorder, RunAccount, Status};
+use serde_json::json;
 
 use crate::trace::{HOSTILE, Trace};
 
 /// A page on one run that broke OFF-4 at the event `marked`, with `text` wherever text can go.
 fn page(trace: &Trace, marked: usize, text: &str) -> String {
     let mut recorder = Recorder::default();
-    trace.events.iter().for_each(|event| recorder.observe(event));
+    trace.events.iter().for_each(|event| recorder.observe_open(event));
     let diagram: Diagram = recorder.finish();
     let failed = Status::Bad("failed");
     let breach = Breach {
@@ -78,4 +79,18 @@ fn text_from_a_node_stays_text() {
     let page = page(&trace, 1, HOSTILE);
     assert!(page.contains("&lt;img src=x&gt;"));
     assert!(!page.contains("<img") && !page.contains(['\u{1b}', '\u{202e}']));
+}
+
+#[test]
+fn a_session_that_never_gets_its_mail_has_a_lane_however_many_others_do() {
+    for others in [0, 40] {
+        let mut trace = Trace::started();
+        for number in 0..others {
+            let session = json!({"type": "session", "session_id": format!("busy{number}"), "state": "busy",
+                "draft": false, "owner": "ops", "allow": []});
+            trace.exchange("a", session, json!([]));
+        }
+        trace.queue("m", "a-1");
+        assert!(page(&trace, trace.events.len() - 1, "no offer").contains("<b>a/s1</b>"), "{others}");
+    }
 }

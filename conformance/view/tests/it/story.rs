@@ -1,5 +1,5 @@
 use inbox_protocol::Params;
-use inbox_view::{Story, Timeline, describe, escape, shorten};
+use inbox_view::{Excerpts, Story, Timeline, describe_open as describe, escape, shorten};
 use insta::assert_snapshot;
 use serde_json::json;
 
@@ -7,14 +7,14 @@ use crate::trace::{HOSTILE, Trace, message, offer, receipt};
 
 fn story(trace: &Trace) -> String {
     let mut story = Story::default();
-    trace.events.iter().for_each(|event| story.observe(event));
+    trace.events.iter().for_each(|event| story.observe_open(event));
     story.finish()
 }
 
 fn timeline(trace: &Trace) -> String {
     let mut text = Vec::new();
     let mut timeline = Timeline::new(&mut text);
-    trace.events.iter().for_each(|event| timeline.observe(event).unwrap());
+    trace.events.iter().for_each(|event| timeline.observe_open(event).unwrap());
     timeline.finish().unwrap();
     String::from_utf8(text).unwrap()
 }
@@ -164,4 +164,53 @@ fn parameters_and_callers_are_told_when_they_differ() {
         trace.exchange("a", session, json!([]));
     }
     assert_snapshot!(story(&trace));
+}
+
+/// `m` is steered, `n` is cancelled, and `o` goes stale and bounces.
+fn with_features() -> Trace {
+    let mut trace = Trace::default();
+    let init = json!({"type": "init", "protocol": 1, "machine": "a", "data_dir": "data",
+        "params": Params::default(), "sessions": []});
+    let ready = json!({"type": "ready", "protocol": 1, "name": "n", "version": "1", "profiles": ["queue"],
+        "features": ["steer", "cancel"]});
+    trace.exchange("a", init, json!([ready]));
+    [("m", "a-1"), ("n", "a-2"), ("o", "a-3")].into_iter().for_each(|(label, id)| trace.queue(label, id));
+    let mut steered = offer(7, "a-1");
+    steered["messages"][0]["steer"] = json!(true);
+    trace.exchange("a", json!({"type": "tool_call", "session_id": "s1"}), json!([steered]));
+    trace.exchange("a", json!({"type": "offer_result", "call": 7, "outcome": "ok"}), json!([]));
+    for (id, outcome) in [("a-2", "cancelled"), ("a-9", "unknown_message")] {
+        let cancel = json!({"type": "cancel", "call": 2, "caller": "ops", "message_id": id});
+        trace.exchange("a", cancel, json!([{"type": "cancel_result", "call": 2, "outcome": outcome}]));
+    }
+    trace.now_ms = 5_000;
+    let bounce = json!({"type": "noticed", "message_id": "a-4", "in_reply_to": "a-3", "notice": "expired",
+        "undelivered": "stale"});
+    let stale = json!({"type": "stale", "message_id": "a-3", "at_ms": 5_000});
+    trace.exchange("a", json!({"type": "tick"}), json!([stale, bounce]));
+    trace
+}
+
+#[test]
+fn steer_cancel_stale_and_bounce_are_told() {
+    let trace = with_features();
+    let described = Vec::from_iter(trace.events.iter().skip(7).map(describe)).join("\n");
+    assert_snapshot!(format!("{}\n{described}", story(&trace)));
+}
+
+#[test]
+fn an_excerpt_has_labels_for_long_ids_and_counts_the_mail_that_it_passes_over() {
+    let uuid = "0b7e6c1e-5f0a-4c56-9d52-1f1e8a3c7b90";
+    let mut trace = delivered_at_once(uuid);
+    trace.queue("short", "a-2");
+    let mut excerpts = Excerpts::default();
+    trace.events.iter().for_each(|event| excerpts.observe(event));
+    let lines = Vec::from_iter(trace.events.iter().map(|event| excerpts.describe(event))).join("\n");
+    assert!(
+        lines.contains("offer #9 [<m> ") && lines.contains("id=a-2") && !lines.contains("0b7e"),
+        "{lines}"
+    );
+    assert_eq!(excerpts.relabel(&format!("`{uuid}` twice")), "`<m>` twice");
+    assert_eq!(excerpts.mail_within(&"a".into(), 3..99).unwrap(), "2 other messages for s1");
+    assert_eq!(excerpts.mail_within(&"a".into(), 3..5), None);
 }

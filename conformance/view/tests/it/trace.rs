@@ -1,6 +1,6 @@
 //! Builds traces.
 
-use inbox_protocol::{Event, Params};
+use inbox_protocol::open::{Event, Params};
 use serde_json::{Value, json};
 
 /// Text that would act on a terminal or a page if it were not escaped.

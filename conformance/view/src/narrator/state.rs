@@ -1,24 +1,29 @@
-//! The beats that tell how a machine stands: its start, its sessions and what it holds.
+//! The rows that tell how a machine stands: its start, its sessions and what it holds.
 
-use inbox_protocol::open::{HeldMessage, Init, MachineId, MessageState, Output, Reply, Session, SessionId};
+use inbox_protocol::open::{
+    Feature, HeldMessage, Init, MachineId, MessageState, Output, Reply, Session, SessionId,
+};
 
 use super::Narrator;
 use crate::{
-    beat::{Lane, Shape, Tone},
     phrase,
+    row::{Lane, Shape, Tone},
     text::{list, word},
 };
 
 impl Narrator {
     pub(super) fn start(&mut self, machine: &MachineId, init: &Init, reply: &Reply) {
-        self.script.forget(machine);
+        self.sequence.forget(machine);
         self.requests.retain(|request| request.machine != *machine);
         for session in &init.sessions {
             self.allowed.insert((machine.clone(), session.session_id.clone()), session.allow.clone());
         }
         let restarts = !self.started.insert(machine.clone());
         let params = match reply.outputs.first() {
-            Some(Output::Ready(ready)) => ready.params_over(init.params),
+            Some(Output::Ready(ready)) => {
+                self.steering.extend(ready.has(Feature::Steer).then(|| machine.clone()));
+                ready.params_over(init.params)
+            }
             _ => init.params,
         };
         // Without them, a reader would take a wake that expires after 2 s for a fault.
@@ -26,8 +31,8 @@ impl Narrator {
             let whose =
                 if self.started.len() == 1 { String::new() } else { format!(" of {}", word(machine)) };
             let text = format!("parameters{whose}: {}", phrase::params(&params));
-            let beat = self.beat(None, Shape::Note(Lane::World), text);
-            self.script.tell(beat);
+            let row = self.row(None, Shape::Note(Lane::World), text);
+            self.sequence.tell(row);
         }
         if self.started.len() == 1 {
             self.params = params;
@@ -43,10 +48,16 @@ impl Narrator {
         self.tell_of_session(machine, &session.session_id, text);
     }
 
+    /// The lane of a session, if the run has one of that name.
+    pub(super) fn session_lane(&self, machine: &MachineId, session: &SessionId) -> Option<Lane> {
+        let key = (machine.clone(), session.clone());
+        self.allowed.contains_key(&key).then_some(Lane::Session(key.0, key.1))
+    }
+
     pub(super) fn tell_of_session(&mut self, machine: &MachineId, session: &SessionId, text: String) {
         let lane = Lane::Session(machine.clone(), session.clone());
-        let beat = self.beat(Some(machine), Shape::Note(lane), text);
-        self.script.tell(beat);
+        let row = self.row(Some(machine), Shape::Note(lane), text);
+        self.sequence.tell(row);
     }
 
     /// As in `holds m3 waiting; m1, m2 delivered`.

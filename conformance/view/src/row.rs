@@ -1,9 +1,9 @@
-//! One step of a narration: a line of a timeline, or a row of a diagram.
+//! One step of a narration: a row of a timeline or a diagram.
 
 use inbox_protocol::{Caller, Host, MachineId, Millis, SessionId};
 
 use crate::{
-    fold::Repeats,
+    fold::Schedule,
     text::{escape, shorten, word},
 };
 
@@ -54,26 +54,28 @@ pub(crate) enum Tone {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Beat {
-    /// Beats are told in the order in which they began.
+pub(crate) struct Row {
+    /// Rows are told in the order in which they began.
     pub order: u64,
     pub at: Millis,
     /// The places in the trace of its first event and its last.
     pub events: [usize; 2],
     pub machine: Option<MachineId>,
     pub shape: Shape,
+    /// The session that its mail is for, if that is not in its shape.
+    pub addressee: Option<Lane>,
     pub text: String,
     pub answer: Option<String>,
     /// How long the answer took.
     pub took: Millis,
     pub tone: Tone,
-    /// Present on a beat that folds with its like, such as a failed attempt.
-    pub repeats: Option<Repeats>,
-    /// On a call that is joined with its answer: the beat that the answer would be on its own.
-    pub late: Option<Box<Beat>>,
+    /// Present on a row that folds with its like, such as a failed attempt.
+    pub schedule: Option<Schedule>,
+    /// On a call that is joined with its answer: the row that the answer would be on its own.
+    pub late: Option<Box<Row>>,
 }
 
-impl Beat {
+impl Row {
     pub fn toned(self, tone: Tone) -> Self {
         Self { tone, ..self }
     }
@@ -84,10 +86,10 @@ impl Beat {
 
     /// Lets it fold. `noun` is what its repeats are counted in.
     pub fn routine(self, noun: &'static str) -> Self {
-        Self { repeats: Some(Repeats::new(noun, self.at)), ..self }
+        Self { schedule: Some(Schedule::new(noun, self.at)), ..self }
     }
 
-    /// Takes its answer off, as a beat of its own.
+    /// Takes its answer off, as a row of its own.
     pub fn split(&mut self) -> Option<Self> {
         let late = self.late.take()?;
         let late = Self { answer: self.answer.take(), tone: self.tone, ..*late };
@@ -96,8 +98,8 @@ impl Beat {
     }
 
     /// Its schedule, if it stands for more than one.
-    pub fn folded(&self) -> Option<&Repeats> {
-        self.repeats.as_ref().filter(|repeats| repeats.count() > 1)
+    pub fn folded(&self) -> Option<&Schedule> {
+        self.schedule.as_ref().filter(|schedule| schedule.count() > 1)
     }
 
     /// What happened, safe to display.

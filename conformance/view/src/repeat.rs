@@ -5,28 +5,28 @@
 
 use std::collections::VecDeque;
 
-use crate::beat::Beat;
+use crate::row::Row;
 
-/// The most beats in a round.
+/// The most rows in a round.
 const LONGEST_ROUND: usize = 8;
 
-/// Fewer beats than this are told in full.
+/// Fewer rows than this are told in full.
 const MIN_LEFT_OUT: usize = 8;
 
-pub(crate) enum Verse {
-    Beat(Box<Beat>),
-    /// This many beats go on as the `round` before them.
+pub(crate) enum Line {
+    Row(Box<Row>),
+    /// This many rows go on as the `round` before them.
     LeftOut {
-        beats: usize,
+        rows: usize,
         round: usize,
     },
 }
 
 #[derive(Default)]
-pub(crate) struct Refrain {
+pub(crate) struct Repeats {
     /// The last two rounds at least, newest first.
     recent: VecDeque<Pattern>,
-    /// For each length of round, how many beats in a row have followed from it.
+    /// For each length of round, how many rows in a row have followed from it.
     streaks: [usize; LONGEST_ROUND],
     stretch: Option<Stretch>,
 }
@@ -34,19 +34,19 @@ pub(crate) struct Refrain {
 struct Stretch {
     round: usize,
     left_out: usize,
-    last: VecDeque<Beat>,
+    last: VecDeque<Row>,
 }
 
-/// A beat's words, and its numbers apart.
+/// A row's words, and its numbers apart.
 struct Pattern {
     words: String,
     numbers: Vec<i128>,
 }
 
-impl Refrain {
-    /// Takes the next beat, and returns what can be told now.
-    pub fn push(&mut self, beat: Beat) -> Vec<Verse> {
-        let pattern = Pattern::of(&beat);
+impl Repeats {
+    /// Takes the next row, and returns what can be told now.
+    pub fn push(&mut self, row: Row) -> Vec<Line> {
+        let pattern = Pattern::of(&row);
         for (round, streak) in (1..).zip(&mut self.streaks) {
             let earlier = self.recent.get(round - 1).zip(self.recent.get(2 * round - 1));
             *streak = if earlier.is_some_and(|(a, b)| pattern.follows(a, b)) { *streak + 1 } else { 0 };
@@ -55,34 +55,34 @@ impl Refrain {
         self.recent.truncate(2 * LONGEST_ROUND);
 
         if let Some(stretch) = self.stretch.as_mut().filter(|it| self.streaks[it.round - 1] > 0) {
-            stretch.last.push_back(beat);
+            stretch.last.push_back(row);
             if stretch.last.len() > stretch.round + MIN_LEFT_OUT {
                 stretch.last.pop_front();
                 stretch.left_out += 1;
             }
             return Vec::new();
         }
-        let mut verses = self.finish();
-        verses.push(Verse::Beat(beat.into()));
+        let mut lines = self.finish();
+        lines.push(Line::Row(row.into()));
         let round = (1..).zip(self.streaks).find(|&(round, streak)| streak >= round);
         self.stretch = round.map(|(round, _)| Stretch { round, left_out: 0, last: VecDeque::new() });
-        verses
+        lines
     }
 
     /// Ends the stretch, with its last round in full.
-    pub fn finish(&mut self) -> Vec<Verse> {
+    pub fn finish(&mut self) -> Vec<Line> {
         let Some(Stretch { round, left_out, mut last }) = self.stretch.take() else { return Vec::new() };
         let gap = (last.len() == round + MIN_LEFT_OUT)
-            .then(|| Verse::LeftOut { beats: left_out + last.drain(..MIN_LEFT_OUT).len(), round });
-        gap.into_iter().chain(last.into_iter().map(|beat| Verse::Beat(beat.into()))).collect()
+            .then(|| Line::LeftOut { rows: left_out + last.drain(..MIN_LEFT_OUT).len(), round });
+        gap.into_iter().chain(last.into_iter().map(|row| Line::Row(row.into()))).collect()
     }
 }
 
 impl Pattern {
-    fn of(beat: &Beat) -> Self {
-        let schedule = beat.folded().map(ToString::to_string).unwrap_or_default();
-        let text = format!("{} {} {schedule}", beat.place(), beat.sentence());
-        let mut pattern = Self { words: String::new(), numbers: vec![beat.at.0.into()] };
+    fn of(row: &Row) -> Self {
+        let schedule = row.folded().map(ToString::to_string).unwrap_or_default();
+        let text = format!("{} {} {schedule}", row.place(), row.sentence());
+        let mut pattern = Self { words: String::new(), numbers: vec![row.at.0.into()] };
         let mut rest = text.as_str();
         while let Some(start) = rest.find(|c: char| c.is_ascii_digit()) {
             let end = rest[start..].find(|c: char| !c.is_ascii_digit()).map_or(rest.len(), |end| start + end);
