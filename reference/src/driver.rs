@@ -1,6 +1,6 @@
 //! Joins the core to a store.
 
-use inbox_protocol::open::{Input, InputKind, Installation, Node, NodeError, NodeFactory, OpenNode, Reply};
+use inbox_protocol::open::{Input, InputKind, Installation, Node, NodeError, NodeFactory, Reply};
 
 use crate::{Core, MapStore, Store, StoreError};
 
@@ -35,16 +35,20 @@ impl<S: Store> Driver<S> {
         self.core.as_ref()
     }
 
-    /// [`Driver::step_open`] in the core's types.
+    /// [`Driver::step_open`] in the core's types. A node that is started this way has no features.
     pub fn step(&mut self, input: &inbox_protocol::Input) -> Result<inbox_protocol::Reply, DriverError> {
-        self.step_open(&input.clone().into()).map(Reply::into_core)
+        self.take(&input.clone().into(), false).map(Reply::into_core)
     }
 
     /// Takes one input. An input that writes nothing costs no commit.
     pub fn step_open(&mut self, input: &Input) -> Result<Reply, DriverError> {
+        self.take(input, true)
+    }
+
+    fn take(&mut self, input: &Input, has_features: bool) -> Result<Reply, DriverError> {
         let step = if let InputKind::Init(init) = &input.kind {
             self.core = None;
-            let (core, step) = Core::start_open(init, input.now_ms, self.store.load()?);
+            let (core, step) = Core::start_with(init, input.now_ms, self.store.load()?, has_features);
             self.core = Some(core);
             step
         } else {
@@ -57,8 +61,12 @@ impl<S: Store> Driver<S> {
     }
 }
 
-impl<S: Store> OpenNode for Driver<S> {
-    fn answer(&mut self, input: &Input) -> Result<Reply, NodeError> {
+impl<S: Store> Node for Driver<S> {
+    fn handle(&mut self, input: &inbox_protocol::Input) -> Result<inbox_protocol::Reply, NodeError> {
+        self.step(input).map_err(NodeError::new)
+    }
+
+    fn handle_open(&mut self, input: &Input) -> Result<Reply, NodeError> {
         self.step_open(input).map_err(NodeError::new)
     }
 }

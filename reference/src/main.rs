@@ -41,7 +41,10 @@ impl OpenNode for OnDisk {
         if let InputKind::Init(init) = &input.kind {
             self.0 = Some(Driver::new(RedbStore::in_folder(&init.data_dir)));
         }
-        self.0.as_mut().ok_or_else(|| NodeError::new(inbox_reference::DriverError::NotStarted))?.answer(input)
+        self.0
+            .as_mut()
+            .ok_or_else(|| NodeError::new(inbox_reference::DriverError::NotStarted))?
+            .handle_open(input)
     }
 }
 

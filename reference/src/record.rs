@@ -1,6 +1,6 @@
 //! What the core keeps across a restart. The serde form of these types is the data folder's format.
 
-use std::sync::Arc;
+use std::{ops::Not, sync::Arc};
 
 use inbox_protocol::{Expiry, MachineId, Message, MessageId, Reason, SessionId, Text, Timestamp};
 use serde::{Deserialize, Serialize};
@@ -96,6 +96,19 @@ pub struct Entry {
     pub claim: Option<Arc<Claim>>,
     /// Its subscription, while this machine holds it.
     pub subscription: Option<Subscription>,
+    /// Whether it may enter a running turn here.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub steer: bool,
+    /// When it goes stale.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub deadline: Option<Timestamp>,
+    /// Whether its sender is still to be told if it does not get through.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub bounces: bool,
+    /// Whether every carry of it is known to have been turned away. Format 1 did not keep this, so its
+    /// mail is taken to have perhaps arrived.
+    #[serde(default)]
+    pub never_left: bool,
 }
 
 /// How far a message has got.
@@ -118,6 +131,15 @@ pub enum Phase {
     Read(Timestamp),
     /// A carry of it was answered `filed` at this time.
     Carried(Timestamp),
+    /// It was taken back before it got through.
+    Withdrawn {
+        /// When.
+        at: Timestamp,
+        /// By its deadline, not by a `cancel`.
+        stale: bool,
+        /// An earlier attempt may have got it through all the same.
+        may_have_arrived: bool,
+    },
 }
 
 /// A message's counted failures.
@@ -184,6 +206,8 @@ pub enum Seen {
     Message(MessageId),
     /// A notice in reply to this message (IDLE-4).
     NoticeFor(MessageId),
+    /// A bounce of this message (BOUNCE-2).
+    BounceFor(MessageId),
 }
 
 /// The pacing of an offline machine (OFF-2).

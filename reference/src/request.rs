@@ -1,8 +1,8 @@
 //! Reading a request, and writing its receipt.
 
 use inbox_protocol::{
-    DeliveryEffective, DeliveryRequested, IdempotencyStatus, Importance, Kind, MachineId, MessageId, Reason,
-    Receipt, SessionId, Text,
+    DeliveryEffective, DeliveryRequested, IdempotencyStatus, Importance, Kind, MAX_EXPIRES_IN_MS, MachineId,
+    Message, MessageId, Millis, Reason, Receipt, SessionId, Text,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -41,6 +41,34 @@ pub(crate) struct Request {
     pub kind: Kind,
     pub notify_when_idle: bool,
     pub from: Option<SessionId>,
+    pub options: Options,
+}
+
+/// What a request asks of the features.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Options {
+    pub steer: bool,
+    pub expires_in_ms: Option<Millis>,
+    pub notify_undelivered: bool,
+}
+
+impl Options {
+    fn parse(request: &Value) -> Result<Self, String> {
+        Ok(Self {
+            steer: flag(request, "steer")?,
+            expires_in_ms: lifetime(request, "expires_in_ms")?,
+            notify_undelivered: flag(request, "notify_undelivered")?,
+        })
+    }
+
+    /// Those of the request that made `message`.
+    pub fn of(message: &Message) -> Self {
+        Self {
+            steer: message.steer(),
+            expires_in_ms: message.expires_in_ms(),
+            notify_undelivered: message.bounce_to().is_some(),
+        }
+    }
 }
 
 /// What keeps a request from being delivered at once: a row of the contract's first table.
@@ -53,7 +81,7 @@ pub(crate) enum Obstacle {
 
 impl Request {
     /// REQ-1. The error says, for people, what is malformed.
-    pub fn parse(value: &Value, here: &MachineId) -> Result<Self, String> {
+    pub fn parse(value: &Value, here: &MachineId, has_features: bool) -> Result<Self, String> {
         if !value.is_object() {
             return Err("a request is a JSON object".into());
         }
@@ -70,9 +98,13 @@ impl Request {
             kind: word(value, "kind", KINDS)?.unwrap_or(Kind::Message),
             notify_when_idle: flag(value, "notify_when_idle")?,
             from: string(value, "from")?.map(Into::into),
+            options: if has_features { Options::parse(value)? } else { Options::default() },
         };
         if request.notify_when_idle && request.from.is_none() {
             return Err("`notify_when_idle` needs `from`".into());
+        }
+        if request.options.notify_undelivered && request.from.is_none() {
+            return Err("`notify_undelivered` needs `from`".into());
         }
         Ok(request)
     }
@@ -155,6 +187,16 @@ fn flag(request: &Value, name: &str) -> Result<bool, String> {
         Value::Null => Ok(false),
         Value::Bool(set) => Ok(set),
         _ => Err(format!("`{name}` must be true or false")),
+    }
+}
+
+fn lifetime(request: &Value, name: &str) -> Result<Option<Millis>, String> {
+    // Every number in the range is exact as a float, and JSON's `7.0` is as whole as `7`.
+    let (given, max) = (&request[name], MAX_EXPIRES_IN_MS.0);
+    match given.as_f64() {
+        Some(ms) if ms.fract() == 0.0 && (1.0..=max as f64).contains(&ms) => Ok(Some(Millis(ms as u64))),
+        _ if given.is_null() => Ok(None),
+        _ => Err(format!("`{name}` must be a whole number from 1 to {max}")),
     }
 }
 

@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use inbox_protocol::open::{
-    Address, Call, Caller, CarryOutcome, FileOutcome, Kind, MachineId, Message, Output, RefusedBy, SessionId,
-    Timestamp,
+    Address, Call, Caller, CarryOutcome, FileOutcome, Kind, MAX_EXPIRES_IN_MS, MachineId, Message, Output,
+    RefusedBy, SessionId, Timestamp,
 };
 
 use super::{Core, agenda::Task, mailbox::may_send};
-use crate::record::{Cohort, Entry, Pace, Phase, Seen, Serial};
+use crate::record::{Cohort, Pace, Phase, Seen, Serial};
 
 /// One caller's mail for a session elsewhere. Callers have a lane each, so that one who is refused
 /// holds up nobody else (CARRY-1).
@@ -22,6 +22,12 @@ impl RemoteLane {
     pub fn of(message: &Message) -> Self {
         Self { to: message.to(), caller: message.caller.clone() }
     }
+}
+
+pub(super) struct OpenCarry {
+    serial: Serial,
+    /// The message's `never_left` before this carry, which an answer that turns it away restores.
+    never_left: bool,
 }
 
 /// Another machine, for as long as mail waits for it. That mail's places are its serials.
@@ -89,20 +95,33 @@ impl Core {
 
     pub(super) fn carry(&mut self, serial: Serial) {
         let (call, now) = (self.next_call(), self.now);
-        let message = Message::clone(&self.held(serial).message);
+        let held = self.held(serial);
+        let (mut message, deadline, never_left) =
+            (Message::clone(&held.message), held.entry.deadline, held.entry.never_left);
+        if let Some(deadline) = deadline {
+            message.set_expires_in_ms(Some(deadline.since(now).min(MAX_EXPIRES_IN_MS)));
+            self.deadlines.remove(&(deadline, serial));
+        }
         let peer = self.peer(&message.machine);
         peer.open.insert(serial);
         peer.last_carry = Some(now);
-        self.update(serial, |entry| entry.backoff = None);
-        self.carries.insert(call, serial);
+        self.update(serial, |entry| {
+            entry.backoff = None;
+            entry.never_left = false;
+        });
+        self.carries.insert(call, OpenCarry { serial, never_left });
         self.outputs.push(Output::Carry { call, message });
     }
 
     pub(super) fn carry_answered(&mut self, call: Call, outcome: CarryOutcome, by: Option<RefusedBy>) {
-        let Some(serial) = self.carries.remove(&call) else { return };
+        let Some(OpenCarry { serial, never_left }) = self.carries.remove(&call) else { return };
         let lane = RemoteLane::of(&self.held(serial).message);
         let machine = lane.to.machine.clone();
         self.peer(&machine).open.remove(&serial);
+        self.deadlines.extend(self.held(serial).entry.deadline.map(|deadline| (deadline, serial)));
+        if never_left && matches!(outcome, CarryOutcome::Refused | CarryOutcome::Offline) {
+            self.update(serial, |entry| entry.never_left = true);
+        }
         match outcome {
             CarryOutcome::Filed => {
                 let phase = Phase::Carried(self.now);
@@ -119,23 +138,28 @@ impl Core {
             (outcome, by),
             (CarryOutcome::Filed, _) | (CarryOutcome::Refused, Some(RefusedBy::Machine))
         );
-        let drained = self.peer(&machine).waiting.is_empty();
-        if answered_itself || drained {
+        if answered_itself {
             self.end_pacing(&machine);
         }
         self.plan_carry(lane);
-        if drained {
-            self.peers.remove(&machine);
+        self.forget_peer_if_drained(&machine);
+    }
+
+    /// OFF-2 lets pacing end when no mail waits.
+    pub(super) fn forget_peer_if_drained(&mut self, machine: &MachineId) {
+        if self.peers.get(machine).is_some_and(|peer| peer.waiting.is_empty()) {
+            self.end_pacing(machine);
+            self.peers.remove(machine);
         }
     }
 
     /// CARRY-2, IDLE-4.
     pub(super) fn file(&mut self, call: Call, message: &Message) {
         let id = Seen::Message(message.message_id.clone());
-        let replies_to = message.in_reply_to.as_ref().filter(|_| message.kind == Kind::Notice);
+        let notice = self.notice_mark(message);
         let known = self.seen.contains(&id)
             || self.by_id.contains_key(&message.message_id)
-            || replies_to.is_some_and(|original| self.seen.contains(&Seen::NoticeFor(original.clone())));
+            || notice.as_ref().is_some_and(|notice| self.seen.contains(notice));
         let refusal = if known { None } else { self.check_carried(message).err() };
         let outcome = if refusal.is_some() { FileOutcome::Refused } else { FileOutcome::Filed };
         self.outputs.push(Output::FileResult { call, outcome, detail: refusal });
@@ -143,13 +167,10 @@ impl Core {
             self.remember(id);
             if !known {
                 let serial = self.next_serial();
-                let subscription = self.subscription_for(message);
-                self.insert(
-                    serial,
-                    message.clone(),
-                    Entry { subscription, ..Entry::new(serial, Phase::Waiting) },
-                );
-                replies_to.inspect(|original| self.notice_arrived(original));
+                self.insert(serial, message.clone(), self.entry_for(serial, message));
+                if let Some(notice) = notice {
+                    self.notice_arrived(notice);
+                }
                 self.settle_if_ended(serial);
             }
         }

@@ -1,8 +1,13 @@
 //! Offers to local sessions, and their answers.
 
-use inbox_protocol::open::{Call, Kind, Message, OfferOutcome, Output, SessionId, SessionState};
+use inbox_protocol::open::{Call, Message, OfferOutcome, Output, SessionId, SessionState, Undelivered};
 
-use super::{Core, agenda::Task, inject::Pending, mailbox::Mailbox};
+use super::{
+    Core,
+    agenda::Task,
+    inject::Pending,
+    mailbox::{LocalLane, Mailbox},
+};
 use crate::record::{Phase, Serial, Stage};
 
 pub(super) struct OpenOffer {
@@ -15,10 +20,10 @@ pub(super) struct OpenOffer {
 
 /// QUEUE-1, QUEUE-2, TURN-1: the heads that only time holds up.
 fn free_heads(mailbox: &Mailbox) -> impl Iterator<Item = Serial> {
-    [Kind::Message, Kind::UserTurn]
+    LocalLane::ALL
         .into_iter()
-        .filter(|kind| !mailbox.is_occupied() && !mailbox.draft_blocks(*kind))
-        .filter_map(|kind| mailbox.head(kind))
+        .filter(|lane| !mailbox.is_occupied() && (*lane != LocalLane::UserTurns || !mailbox.has_draft()))
+        .filter_map(|lane| mailbox.head(lane))
 }
 
 impl Core {
@@ -33,9 +38,31 @@ impl Core {
         let heads = self.mailboxes.get(session_id).into_iter().flat_map(free_heads);
         let due = heads.filter(|head| self.held(*head).entry.due() <= self.now);
         if let Some(serial) = due.min_by_key(|head| self.held(*head).entry.place) {
-            self.offer(serial, None);
-            self.update(serial, |entry| entry.enter(Phase::Offered));
+            self.offer_waiting(serial);
         }
+    }
+
+    /// STEER-1: the one moment at which mail goes into a running turn.
+    pub(super) fn steer(&mut self, session_id: &SessionId) {
+        if let Some(mailbox) = self.mailboxes.get(session_id)
+            && mailbox.session.is_some()
+            && mailbox.open_offer.is_none()
+            && let Some(head) = mailbox.head(LocalLane::Steer)
+            && self.held(head).entry.due() <= self.now
+        {
+            self.offer_waiting(head);
+        }
+    }
+
+    fn offer_waiting(&mut self, serial: Serial) {
+        self.offer(serial, None);
+        self.update(serial, |entry| entry.enter(Phase::Offered));
+    }
+
+    /// DUR-2: the text may have gone in, so it is never offered again.
+    pub(super) fn give_up(&mut self, serial: Serial) {
+        self.update(serial, |entry| entry.reach(Phase::Unconfirmed, Stage::BeforeTurn));
+        self.bounce(serial, Undelivered::Unconfirmed);
     }
 
     pub(super) fn offer(&mut self, serial: Serial, request: Option<Pending>) {
@@ -69,10 +96,7 @@ impl Core {
                     self.update(serial, |entry| entry.reach(delivered, Stage::InTurn));
                     self.tell_watchers(&session_id, SessionState::Busy);
                 }
-                // DUR-2.
-                OfferOutcome::Unknown => {
-                    self.update(serial, |entry| entry.reach(Phase::Unconfirmed, Stage::BeforeTurn))
-                }
+                OfferOutcome::Unknown => self.give_up(serial),
                 // WAKE-1: these count for nothing.
                 OfferOutcome::Busy | OfferOutcome::Draft => {
                     self.update(serial, |entry| entry.enter(Phase::Waiting))

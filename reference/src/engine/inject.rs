@@ -11,7 +11,7 @@ use serde_json::Value;
 use super::{Core, ledger::Held, mailbox::may_send};
 use crate::{
     record::{Claim, Entry, Phase, Serial},
-    request::{Delivery, Obstacle, Request, rejection},
+    request::{Delivery, Obstacle, Options, Request, rejection},
 };
 
 /// A well-formed request that has no receipt yet.
@@ -48,13 +48,14 @@ impl Pending {
             && (request.kind, request.notify_when_idle) == (message.kind, message.notify.is_some())
             && message.importance.as_ref() == Some(&request.importance)
             && message.source.as_ref() == Some(&request.source)
+            && Options::of(message) == request.options
             && message.text == request.text
     }
 }
 
 impl Core {
     pub(super) fn inject(&mut self, call: Call, caller: &Caller, request: &Value) {
-        match Request::parse(request, &self.machine) {
+        match Request::parse(request, &self.machine, self.has_features) {
             Ok(request) => self.judge(Pending { call, caller: caller.clone(), request }),
             Err(detail) => {
                 let receipt = rejection(request, Reason::InvalidRequest, detail);
@@ -113,13 +114,12 @@ impl Core {
         decision.is_ok()
     }
 
-    /// An undecided request's place, its key's retention and its subscription all date from its decision.
+    /// An undecided request's place, its key's retention, its subscription and its deadline all date from its decision.
     pub(super) fn file_undecided(&mut self, serial: Serial, reason: Reason) {
         let (place, now) = (self.next_serial(), self.now);
-        let subscription = self.subscription_for(&self.held(serial).message);
+        let filed = self.entry_for(place, &self.held(serial).message);
         self.update(serial, |entry| {
-            entry.place = place;
-            entry.subscription = subscription;
+            *entry = Entry { phase: entry.phase, claim: entry.claim.take(), ..filed };
             if let Some(claim) = entry.claim.as_mut().map(Arc::make_mut) {
                 claim.reason = reason;
                 claim.at = now;
@@ -208,19 +208,21 @@ impl Core {
         let (serial, message_id) = self.next_id();
         let message = self.message_for(pending, message_id);
         let Request { key, delivery, strict, from, .. } = pending.request.clone();
-        let entry = Entry {
-            claim: key.map(|key| Arc::new(Claim { key, delivery, strict, from, reason, at: self.now })),
-            subscription: self.subscription_for(&message).filter(|_| phase != Phase::Undecided),
-            ..Entry::new(serial, phase)
+        let claim = key.map(|key| Arc::new(Claim { key, delivery, strict, from, reason, at: self.now }));
+        let entry = if phase == Phase::Undecided {
+            Entry::new(serial, phase)
+        } else {
+            self.entry_for(serial, &message)
         };
-        self.insert(serial, message, entry);
+        self.insert(serial, message, Entry { claim, ..entry });
         serial
     }
 
-    /// MSG-3, REQ-3.
+    /// MSG-3, REQ-3, FROM-1.
     fn message_for(&self, Pending { caller, request, .. }: &Pending, message_id: MessageId) -> Message {
-        let subscriber = request.from.clone().filter(|_| request.notify_when_idle);
-        Message {
+        let sender =
+            request.from.clone().map(|session_id| Address { machine: self.machine.clone(), session_id });
+        let mut message = Message {
             message_id,
             machine: request.machine.clone(),
             session_id: request.session_id.clone(),
@@ -229,11 +231,16 @@ impl Core {
             text: request.text.clone(),
             source: Some(request.source.clone()),
             importance: Some(request.importance.clone()),
-            notify: subscriber.map(|session_id| Address { machine: self.machine.clone(), session_id }),
+            notify: sender.clone().filter(|_| request.notify_when_idle),
             in_reply_to: None,
             notice: None,
             unknown: Default::default(),
-        }
+        };
+        message.set_steer(request.options.steer);
+        message.set_expires_in_ms(request.options.expires_in_ms);
+        message.set_bounce_to(sender.clone().filter(|_| request.options.notify_undelivered));
+        message.set_sender(sender.filter(|_| self.has_features));
+        message
     }
 
     fn accept(&mut self, pending: &Pending, serial: Serial, reason: Reason) {

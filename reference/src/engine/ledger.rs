@@ -3,13 +3,16 @@
 
 use std::sync::Arc;
 
-use inbox_protocol::open::{Address, Expiry, ExpiryReason, Message, MessageId, Output, Timestamp};
+use inbox_protocol::open::{
+    Address, Expiry, ExpiryReason, Kind, Message, MessageId, Output, Timestamp, Undelivered,
+};
 
 use super::{
     Core,
     agenda::{AT_ONCE, Task},
     carrier::RemoteLane,
     inject::KeyScope,
+    mailbox::LocalLane,
 };
 use crate::{
     record::{Backoff, Counter, Entry, Failures, Key, Phase, Record, Seen, Serial, Subscription, Write},
@@ -24,8 +27,8 @@ pub(super) struct Held {
 /// Where an entry is listed.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Shelf {
-    /// In its lane, at this place.
-    Lane(Serial),
+    /// In its lane, at this place. For mail that goes elsewhere, the kind of lane means nothing.
+    Lane(LocalLane, Serial),
     /// Out of its lane, at this place among the mail that only `read` can fetch.
     Stranded(Serial),
     /// Finished, and kept until this time.
@@ -38,6 +41,7 @@ struct Listing {
     shelf: Option<Shelf>,
     backoff: Option<Backoff>,
     subscription: Option<Subscription>,
+    deadline: Option<Timestamp>,
 }
 
 /// The machine on which the reference made the message with this id.
@@ -47,7 +51,19 @@ pub fn maker_of(message_id: &MessageId) -> Option<&str> {
 
 impl Entry {
     pub(super) fn new(place: Serial, phase: Phase) -> Self {
-        Self { place, phase, failures: None, backoff: None, expiry: None, claim: None, subscription: None }
+        Self {
+            place,
+            phase,
+            failures: None,
+            backoff: None,
+            expiry: None,
+            claim: None,
+            subscription: None,
+            steer: false,
+            deadline: None,
+            bounces: false,
+            never_left: true,
+        }
     }
 
     /// WAKE-2: the earliest time of its next attempt.
@@ -96,6 +112,18 @@ impl Core {
         waiting as u64 >= self.params.queue_capacity
     }
 
+    /// The entry of `message` if it is filed now: with its subscription, and what it asks of the features.
+    pub(super) fn entry_for(&self, place: Serial, message: &Message) -> Entry {
+        let mut entry = Entry::new(place, Phase::Waiting);
+        entry.subscription = self.subscription_for(message);
+        if self.has_features && !message.unknown.is_empty() {
+            entry.steer = message.steer();
+            entry.deadline = message.expires_in_ms().map(|left| self.now + left);
+            entry.bounces = message.bounce_to().is_some() && message.kind != Kind::Notice;
+        }
+        entry
+    }
+
     pub(super) fn insert(&mut self, serial: Serial, message: Message, entry: Entry) {
         let message = Arc::new(message);
         self.writes.push(Write::Put(Record::Body(serial, message.clone())));
@@ -109,7 +137,7 @@ impl Core {
         if let Some(scope) = KeyScope::held_by(&held) {
             self.by_key.insert(scope, serial);
         }
-        let (message, listing) = (held.message.clone(), self.listing(&held.entry));
+        let (message, listing) = (held.message.clone(), self.listing(&held.message, &held.entry));
         self.messages.insert(serial, held);
         self.relist(serial, &message, Listing::default(), listing);
     }
@@ -120,7 +148,7 @@ impl Core {
         change(&mut held.entry);
         if held.entry != before {
             let (message, after) = (held.message.clone(), held.entry.clone());
-            self.relist(serial, &message, self.listing(&before), self.listing(&after));
+            self.relist(serial, &message, self.listing(&message, &before), self.listing(&message, &after));
             self.writes.push(Write::Put(Record::Entry(serial, after)));
         }
     }
@@ -131,7 +159,7 @@ impl Core {
         if let Some(scope) = KeyScope::held_by(&held) {
             self.by_key.remove(&scope);
         }
-        self.relist(serial, &held.message, self.listing(&held.entry), Listing::default());
+        self.relist(serial, &held.message, self.listing(&held.message, &held.entry), Listing::default());
         self.writes.extend([Write::Delete(Key::Body(serial)), Write::Delete(Key::Entry(serial))]);
     }
 
@@ -151,15 +179,37 @@ impl Core {
         }
     }
 
-    /// WAKE-4.
+    /// WAKE-4. A message that is past its deadline goes stale instead (TTL-2).
     pub(super) fn expire(&mut self, serial: Serial, reason: ExpiryReason) {
         let Held { message, entry } = self.held(serial);
+        if entry.deadline.is_some_and(|deadline| deadline <= self.now) {
+            return;
+        }
         let expiry = Expiry { at_ms: self.now, attempts: entry.failure_count(), reason };
         self.outputs.push(Output::Expired { message_id: message.message_id.clone(), expiry, detail: None });
         self.update(serial, |entry| {
             entry.enter(Phase::Expired);
             entry.expiry = Some(expiry);
         });
+        let why = if reason == ExpiryReason::Failed { Undelivered::Failed } else { Undelivered::Offline };
+        self.bounce(serial, why);
+    }
+
+    /// CANCEL-2, for a message in no open attempt. Says whether it may have arrived all the same.
+    pub(super) fn withdraw(&mut self, serial: Serial, stale: bool) -> bool {
+        let Held { message, entry } = self.held(serial);
+        let (machine, may_have_arrived) = (message.machine.clone(), self.may_have_arrived(message, entry));
+        let phase = Phase::Withdrawn { at: self.now, stale, may_have_arrived };
+        self.update(serial, |entry| {
+            entry.enter(phase);
+            entry.subscription = None;
+        });
+        self.forget_peer_if_drained(&machine);
+        may_have_arrived
+    }
+
+    fn may_have_arrived(&self, message: &Message, entry: &Entry) -> bool {
+        entry.phase == Phase::Unconfirmed || (message.machine != self.machine && !entry.never_left)
     }
 
     /// Remembers `seen` for `filed_id_retention_ms`, and says whether it is new.
@@ -195,18 +245,20 @@ impl Core {
         }
     }
 
-    fn listing(&self, entry: &Entry) -> Listing {
+    fn listing(&self, message: &Message, entry: &Entry) -> Listing {
         let shelf = match entry.phase {
             Phase::Undecided => None,
-            Phase::Waiting | Phase::Offered => Some(Shelf::Lane(entry.place)),
+            Phase::Waiting | Phase::Offered => Some(Shelf::Lane(LocalLane::of(message, entry), entry.place)),
             Phase::Expired | Phase::Unconfirmed => Some(Shelf::Stranded(entry.place)),
             // A finished message stays for as long as its key must (AC-5), and its subscription.
-            Phase::Delivered(at) | Phase::Read(at) | Phase::Carried(at) => {
+            Phase::Delivered(at) | Phase::Read(at) | Phase::Carried(at) | Phase::Withdrawn { at, .. } => {
                 let from = entry.claim.as_ref().map_or(at, |claim| claim.at.max(at));
                 entry.subscription.is_none().then_some(Shelf::Finished(from + self.params.key_retention_ms))
             }
         };
-        Listing { shelf, backoff: entry.backoff, subscription: entry.subscription }
+        let at_rest = matches!(entry.phase, Phase::Waiting | Phase::Expired | Phase::Unconfirmed);
+        let deadline = entry.deadline.filter(|_| at_rest);
+        Listing { shelf, backoff: entry.backoff, subscription: entry.subscription, deadline }
     }
 
     fn relist(&mut self, serial: Serial, message: &Message, before: Listing, after: Listing) {
@@ -218,6 +270,10 @@ impl Core {
         if before.backoff != after.backoff {
             before.backoff.map(|backoff| self.backoffs.remove(&(backoff.since, serial)));
             self.backoffs.extend(after.backoff.map(|backoff| (backoff.since, serial)));
+        }
+        if before.deadline != after.deadline {
+            before.deadline.map(|deadline| self.deadlines.remove(&(deadline, serial)));
+            self.deadlines.extend(after.deadline.map(|deadline| (deadline, serial)));
         }
         if before.subscription != after.subscription {
             self.agenda.set(Task::Lapse(serial), after.subscription.map(|subscription| subscription.until));
@@ -237,13 +293,13 @@ impl Core {
     fn put_on(&mut self, shelf: Shelf, serial: Serial, message: &Message) {
         match (shelf, message.machine == self.machine) {
             (Shelf::Finished(until), _) => _ = self.finished.insert((until, serial)),
-            (Shelf::Lane(place), true) => {
-                _ = self.mailbox(&message.session_id).lane(message.kind).insert(place, serial)
+            (Shelf::Lane(lane, place), true) => {
+                _ = self.mailbox(&message.session_id).lane_mut(lane).insert(place, serial)
             }
             (Shelf::Stranded(place), true) => {
                 _ = self.mailbox(&message.session_id).stranded.insert(place, serial)
             }
-            (Shelf::Lane(_), false) => self.peer(&message.machine).join(&RemoteLane::of(message), serial),
+            (Shelf::Lane(..), false) => self.peer(&message.machine).join(&RemoteLane::of(message), serial),
             (Shelf::Stranded(_), false) => {}
         }
     }
@@ -251,11 +307,11 @@ impl Core {
     fn take_off(&mut self, shelf: Shelf, serial: Serial, message: &Message) {
         match (shelf, message.machine == self.machine) {
             (Shelf::Finished(until), _) => _ = self.finished.remove(&(until, serial)),
-            (Shelf::Lane(place), true) => {
-                _ = self.mailbox(&message.session_id).lane(message.kind).remove(&place)
+            (Shelf::Lane(lane, place), true) => {
+                _ = self.mailbox(&message.session_id).lane_mut(lane).remove(&place)
             }
             (Shelf::Stranded(place), true) => _ = self.mailbox(&message.session_id).stranded.remove(&place),
-            (Shelf::Lane(_), false) => self.peer(&message.machine).leave(&RemoteLane::of(message), serial),
+            (Shelf::Lane(..), false) => self.peer(&message.machine).leave(&RemoteLane::of(message), serial),
             (Shelf::Stranded(_), false) => {}
         }
     }

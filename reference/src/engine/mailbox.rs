@@ -5,10 +5,31 @@ use std::collections::{BTreeMap, BTreeSet};
 use inbox_protocol::open::{Call, Caller, Kind, Message, Output, Session, SessionId, SessionState};
 
 use super::Core;
-use crate::record::{Phase, Serial, Stage};
+use crate::record::{Entry, Phase, Serial, Stage};
 
 /// Serials by place.
 type Lane = BTreeMap<Serial, Serial>;
+
+/// Which of a local session's lanes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum LocalLane {
+    Mail,
+    /// STEER-2.
+    Steer,
+    UserTurns,
+}
+
+impl LocalLane {
+    pub const ALL: [Self; 3] = [Self::Mail, Self::Steer, Self::UserTurns];
+
+    pub fn of(message: &Message, entry: &Entry) -> Self {
+        match message.kind {
+            Kind::UserTurn => Self::UserTurns,
+            _ if entry.steer => Self::Steer,
+            _ => Self::Mail,
+        }
+    }
+}
 
 #[derive(Default)]
 pub(super) struct Mailbox {
@@ -16,8 +37,7 @@ pub(super) struct Mailbox {
     /// session that `init` did not list.
     pub session: Option<Session>,
     pub open_offer: Option<Call>,
-    pub mail: Lane,
-    pub user_turns: Lane,
+    lanes: [Lane; LocalLane::ALL.len()],
     /// Expired and unconfirmed mail.
     pub stranded: Lane,
     /// The messages for this session whose subscriptions are held here.
@@ -25,17 +45,20 @@ pub(super) struct Mailbox {
 }
 
 impl Mailbox {
-    pub fn lane(&mut self, kind: Kind) -> &mut Lane {
-        if kind == Kind::UserTurn { &mut self.user_turns } else { &mut self.mail }
+    pub fn lane(&self, lane: LocalLane) -> &Lane {
+        &self.lanes[lane as usize]
     }
 
-    pub fn head(&self, kind: Kind) -> Option<Serial> {
-        let lane = if kind == Kind::UserTurn { &self.user_turns } else { &self.mail };
-        lane.values().next().copied()
+    pub fn lane_mut(&mut self, lane: LocalLane) -> &mut Lane {
+        &mut self.lanes[lane as usize]
+    }
+
+    pub fn head(&self, lane: LocalLane) -> Option<Serial> {
+        self.lane(lane).values().next().copied()
     }
 
     pub fn waiting(&self) -> usize {
-        self.mail.len() + self.user_turns.len()
+        self.lanes.iter().map(Lane::len).sum()
     }
 
     pub fn is(&self, state: SessionState) -> bool {
@@ -49,7 +72,11 @@ impl Mailbox {
 
     /// TURN-1.
     pub fn draft_blocks(&self, kind: Kind) -> bool {
-        kind == Kind::UserTurn && self.session.as_ref().is_some_and(|session| session.draft)
+        kind == Kind::UserTurn && self.has_draft()
+    }
+
+    pub fn has_draft(&self) -> bool {
+        self.session.as_ref().is_some_and(|session| session.draft)
     }
 }
 
@@ -76,7 +103,7 @@ impl Core {
         mailbox.session = Some(session.clone());
         if resumed {
             // WAKE-2 allows it: the door failed because the session had ended, so waiting on is no use.
-            for head in [mailbox.head(Kind::Message), mailbox.head(Kind::UserTurn)].into_iter().flatten() {
+            for head in LocalLane::ALL.map(|lane| mailbox.head(lane)).into_iter().flatten() {
                 self.update(head, |entry| entry.backoff = None);
             }
         }
@@ -89,8 +116,8 @@ impl Core {
         let mut unread = Vec::new();
         let mut stage = Stage::BeforeTurn;
         if let Some(mailbox) = self.mailboxes.get(session_id) {
-            let at_rest =
-                mailbox.mail.iter().filter(|(_, serial)| self.held(**serial).entry.phase != Phase::Offered);
+            let waiting = mailbox.lane(LocalLane::Mail).iter().chain(mailbox.lane(LocalLane::Steer));
+            let at_rest = waiting.filter(|(_, serial)| self.held(**serial).entry.phase != Phase::Offered);
             unread.extend(at_rest.chain(&mailbox.stranded).map(|(place, serial)| (*place, *serial)));
             unread.sort_unstable();
             if mailbox.is(SessionState::Busy) {

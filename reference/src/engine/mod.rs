@@ -4,7 +4,9 @@
 //! of writes in step. No handler starts a queued message's attempt: that is left to `do_what_is_due`.
 
 mod agenda;
+mod cancel;
 mod carrier;
+mod deadline;
 mod door;
 mod inject;
 mod ledger;
@@ -25,7 +27,7 @@ use inbox_protocol::open::{
 
 use self::{
     agenda::{Agenda, Task},
-    carrier::Peer,
+    carrier::{OpenCarry, Peer},
     door::OpenOffer,
     inject::KeyScope,
     ledger::Held,
@@ -33,7 +35,9 @@ use self::{
 };
 pub use self::{
     ledger::maker_of,
-    status::{Hold, Status, WaitReason},
+    notice::notice_text,
+    start::FEATURES,
+    status::{Hold, Status, WaitReason, Withdrawal},
 };
 use crate::record::{Counter, Seen, Serial, Write};
 
@@ -61,6 +65,8 @@ impl OpenStep {
 pub struct Core {
     machine: MachineId,
     params: Params,
+    /// Whether it reads the features' fields in what it takes in.
+    has_features: bool,
     now: Timestamp,
     counter: Option<Counter>,
 
@@ -76,6 +82,8 @@ pub struct Core {
     mailboxes: BTreeMap<SessionId, Mailbox>,
     peers: BTreeMap<MachineId, Peer>,
     agenda: Agenda,
+    /// The deadlines of unread mail that is in no open attempt. They come before the whole agenda (TTL-1).
+    deadlines: BTreeSet<(Timestamp, Serial)>,
     /// Retry waits by their start, to find those that a step of the clock voids.
     backoffs: BTreeSet<(Timestamp, Serial)>,
     /// The same for the waits between probes.
@@ -83,7 +91,7 @@ pub struct Core {
 
     last_call: Call,
     offers: BTreeMap<Call, OpenOffer>,
-    carries: BTreeMap<Call, Serial>,
+    carries: BTreeMap<Call, OpenCarry>,
 
     outputs: Vec<Output>,
     writes: Vec<Write>,
@@ -104,13 +112,16 @@ impl Core {
         self.now = input.now_ms;
         self.prune();
         self.void_waits_from_the_future();
+        self.drop_stale_mail();
         match &input.kind {
+            InputKind::ToolCall { session_id } => self.steer(session_id),
             InputKind::Session(session) => self.learn_session(session),
             InputKind::Inject { call, caller, request } => self.inject(*call, caller, request),
             InputKind::OfferResult { call, outcome } => self.offer_answered(*call, *outcome),
             InputKind::CarryResult { call, outcome, by } => self.carry_answered(*call, *outcome, *by),
             InputKind::File { call, message } => self.file(*call, message),
             InputKind::Read { call, session_id } => self.read(*call, session_id),
+            InputKind::Cancel { call, caller, message_id } => self.cancel(*call, caller, message_id),
             _ => {}
         }
         self.do_what_is_due();
@@ -118,6 +129,7 @@ impl Core {
     }
 
     fn do_what_is_due(&mut self) {
+        self.drop_stale_mail();
         while let Some(task) = self.agenda.pop_due(self.now) {
             match task {
                 Task::Offer(session_id) => self.offer_next(&session_id),
@@ -146,7 +158,9 @@ impl Core {
     }
 
     fn finish_step(&mut self) -> OpenStep {
-        let reply = Reply::new(mem::take(&mut self.outputs), self.agenda.next());
+        let next_deadline = self.deadlines.first().map(|(deadline, _)| *deadline);
+        let next_tick = self.agenda.next().into_iter().chain(next_deadline).min();
+        let reply = Reply::new(mem::take(&mut self.outputs), next_tick);
         Step { reply, writes: mem::take(&mut self.writes) }
     }
 }

@@ -1,6 +1,8 @@
-//! Subscriptions, and the notices that settle them.
+//! Subscriptions, the notices that settle them, and bounces.
 
-use inbox_protocol::open::{Importance, Kind, Message, MessageId, Notice, Output, SessionId, SessionState};
+use inbox_protocol::open::{
+    Address, Importance, Kind, Message, MessageId, Notice, Output, SessionId, SessionState, Undelivered,
+};
 
 use super::{Core, ledger::Held};
 use crate::record::{Entry, Phase, Seen, Serial, Stage, Subscription};
@@ -63,47 +65,64 @@ impl Core {
         self.settle(serial, Notice::Expired);
     }
 
-    /// Another machine's notice for `original` is filed here, so this machine owes none.
-    pub(super) fn notice_arrived(&mut self, original: &MessageId) {
-        self.remember(Seen::NoticeFor(original.clone()));
+    /// What keeps a second notice like `message` from being filed. Bounces count apart (BOUNCE-2).
+    pub(super) fn notice_mark(&self, message: &Message) -> Option<Seen> {
+        let original = message.in_reply_to.clone().filter(|_| message.kind == Kind::Notice)?;
+        Some(mark(original, message.undelivered().filter(|_| self.has_features)))
+    }
+
+    /// Another machine's notice is filed here, so this machine owes none of its kind.
+    pub(super) fn notice_arrived(&mut self, mark: Seen) {
+        let (Seen::NoticeFor(original) | Seen::BounceFor(original)) = &mark else { return };
         if let Some(&serial) = self.by_id.get(original) {
-            self.update(serial, |entry| entry.subscription = None);
+            self.update(serial, |entry| match mark {
+                Seen::BounceFor(_) => entry.bounces = false,
+                _ => entry.subscription = None,
+            });
+        }
+        self.remember(mark);
+    }
+
+    /// IDLE-1.
+    fn settle(&mut self, serial: Serial, notice: Notice) {
+        self.update(serial, |entry| entry.subscription = None);
+        if let Some(subscriber) = self.held(serial).message.notify.clone() {
+            self.notify(subscriber, serial, notice, None);
         }
     }
 
-    /// IDLE-1. The notice is ordinary mail, but passes no check (IDLE-4).
-    fn settle(&mut self, serial: Serial, notice: Notice) {
-        self.update(serial, |entry| entry.subscription = None);
-        let original = self.held(serial).message.clone();
-        let Some(subscriber) = original.notify.clone() else { return };
-        let in_reply_to = original.message_id.clone();
-        if subscriber.machine == self.machine && !self.remember(Seen::NoticeFor(in_reply_to.clone())) {
+    /// BOUNCE-1: only the first mishap is told.
+    pub(super) fn bounce(&mut self, serial: Serial, why: Undelivered) {
+        let Held { message, entry } = self.held(serial);
+        if entry.bounces
+            && let Some(sender) = message.bounce_to()
+        {
+            self.update(serial, |entry| entry.bounces = false);
+            self.notify(sender, serial, Notice::Expired, Some(why));
+        }
+    }
+
+    /// Files a notice about a message. It is ordinary mail, but passes no check (IDLE-4).
+    fn notify(&mut self, to: Address, about: Serial, notice: Notice, undelivered: Option<Undelivered>) {
+        let original = &self.held(about).message;
+        let (receiver, in_reply_to) = (original.to(), original.message_id.clone());
+        if to.machine == self.machine && !self.remember(mark(in_reply_to.clone(), undelivered)) {
             return;
         }
-        let receiver = original.to();
-        let text = match notice {
-            Notice::Idle => format!("Session {receiver} has gone idle after message {in_reply_to}."),
-            Notice::Ended => {
-                format!("Session {receiver} has ended, so it will not go idle after message {in_reply_to}.")
-            }
-            Notice::Expired => {
-                format!("Session {receiver} was not seen to go idle in time after message {in_reply_to}.")
-            }
-        };
         let (serial, message_id) = self.next_id();
         self.outputs.push(Output::Noticed {
-            undelivered: None,
             message_id: message_id.clone(),
             in_reply_to: in_reply_to.clone(),
             notice,
+            undelivered,
         });
-        let message = Message {
+        let mut message = Message {
             message_id,
-            machine: subscriber.machine,
-            session_id: subscriber.session_id,
+            machine: to.machine,
+            session_id: to.session_id,
             kind: Kind::Notice,
             caller: Some(NOTICE_SENDER.into()),
-            text: text.into(),
+            text: notice_text(&receiver, &in_reply_to, notice, undelivered).into(),
             source: Some(NOTICE_SENDER.into()),
             importance: Some(Importance::Normal),
             notify: None,
@@ -111,6 +130,40 @@ impl Core {
             notice: Some(notice),
             unknown: Default::default(),
         };
+        message.set_undelivered(undelivered);
         self.insert(serial, message, Entry::new(serial, Phase::Waiting));
     }
+}
+
+fn mark(original: MessageId, undelivered: Option<Undelivered>) -> Seen {
+    if undelivered.is_some() { Seen::BounceFor(original) } else { Seen::NoticeFor(original) }
+}
+
+/// The text of the reference's notice about the message `id`, which was for `receiver`.
+pub fn notice_text(
+    receiver: &Address,
+    id: &MessageId,
+    notice: Notice,
+    undelivered: Option<Undelivered>,
+) -> String {
+    let Some(why) = undelivered else {
+        return match notice {
+            Notice::Idle => format!("Session {receiver} has gone idle after message {id}."),
+            Notice::Ended => {
+                format!("Session {receiver} has ended, so it will not go idle after message {id}.")
+            }
+            Notice::Expired => {
+                format!("Session {receiver} was not seen to go idle in time after message {id}.")
+            }
+        };
+    };
+    let why = match why {
+        Undelivered::Failed => ": its attempts kept failing",
+        Undelivered::Offline => ": that machine stayed offline",
+        Undelivered::Unconfirmed => ": it was offered, and may or may not have gone in",
+        Undelivered::Stale => ": its deadline passed",
+        Undelivered::Cancelled => ": the session's owner withdrew it",
+        _ => "",
+    };
+    format!("Message {id} is not known to have reached session {receiver}{why}.")
 }

@@ -2,24 +2,39 @@
 
 use std::collections::BTreeMap;
 
-use inbox_protocol::open::{Call, Init, Output, Profile, Ready, Reason, Timestamp};
+use inbox_protocol::open::{Call, Feature, Init, Output, Profile, Ready, Reason, Timestamp};
 
 use super::{Core, OpenStep, Step, ledger::Held};
-use crate::record::{Phase, Record, Stage};
+use crate::record::{Phase, Record};
+
+/// The features that the reference declares, besides those that `inbox` implies.
+pub const FEATURES: &[Feature] =
+    &[Feature::Restart, Feature::Steer, Feature::Cancel, Feature::Deadline, Feature::Bounce, Feature::Sender];
 
 impl Core {
-    /// [`Core::start_open`] in the core's types.
+    /// [`Core::start_open`] in the core's types. They cannot show a feature, so this node has none.
     pub fn start(init: &inbox_protocol::Init, now: Timestamp, records: Vec<Record>) -> (Self, Step) {
-        let (core, step) = Self::start_open(&init.clone().into(), now, records);
+        let (core, step) = Self::start_with(&init.clone().into(), now, records, false);
         (core, step.into_core())
     }
 
     /// Answers `init`, given all the records that earlier steps stored, in any order.
     pub fn start_open(init: &Init, now: Timestamp, records: Vec<Record>) -> (Self, OpenStep) {
-        let ready = Ready::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION"), Profile::ALL);
+        Self::start_with(init, now, records, true)
+    }
+
+    pub(crate) fn start_with(
+        init: &Init,
+        now: Timestamp,
+        records: Vec<Record>,
+        has_features: bool,
+    ) -> (Self, OpenStep) {
+        let ready = Ready::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION"), Profile::ALL)
+            .with_features(if has_features { FEATURES } else { &[] });
         let mut core = Self {
             machine: init.machine.clone(),
             params: init.params,
+            has_features,
             now,
             counter: None,
             messages: Default::default(),
@@ -31,6 +46,7 @@ impl Core {
             mailboxes: Default::default(),
             peers: Default::default(),
             agenda: Default::default(),
+            deadlines: Default::default(),
             backoffs: Default::default(),
             probe_waits: Default::default(),
             last_call: Call(0),
@@ -83,7 +99,7 @@ impl Core {
             if phase == Phase::Undecided {
                 self.file_undecided(serial, Reason::Unconfirmed);
             }
-            self.update(serial, |entry| entry.reach(Phase::Unconfirmed, Stage::BeforeTurn));
+            self.give_up(serial);
         }
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use inbox_protocol::open::{Call, Expiry, HeldMessage, Message, MessageId, MessageState, Output, Timestamp};
 
-use super::{Core, carrier::RemoteLane, ledger::Held};
+use super::{Core, carrier::RemoteLane, ledger::Held, mailbox::LocalLane};
 use crate::record::{Phase, Serial};
 
 /// Where a message stands.
@@ -12,7 +12,8 @@ use crate::record::{Phase, Serial};
 pub struct Status {
     /// The message.
     pub message: Arc<Message>,
-    /// Its state.
+    /// Its state. For a withdrawn message this is the nearest one: `unconfirmed` if it may have arrived,
+    /// and else `expired`.
     pub state: MessageState,
     /// Its counted failures.
     pub failures: u64,
@@ -20,6 +21,21 @@ pub struct Status {
     pub expiry: Option<Expiry>,
     /// What holds it up, if it waits.
     pub hold: Option<Hold>,
+    /// When it goes, or would have gone, stale.
+    pub deadline: Option<Timestamp>,
+    /// How it was taken back, if it was.
+    pub withdrawn: Option<Withdrawal>,
+}
+
+/// How a message was taken back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Withdrawal {
+    /// By a `cancel`, and it never arrived.
+    Cancelled,
+    /// By a `cancel`, but it may have arrived before.
+    Unconfirmed,
+    /// By its deadline.
+    Stale,
 }
 
 /// What holds up a waiting message: whatever holds up the head of its lane.
@@ -62,10 +78,10 @@ impl Core {
         places.into_iter().filter_map(|(_, serial)| self.status_of(serial)).collect()
     }
 
-    /// READ-1.
+    /// READ-1, CANCEL-2.
     pub(super) fn inspect(&mut self, call: Call) {
         let rows = self.messages.values().filter_map(|Held { message, entry }| {
-            let state = state(entry.phase)?;
+            let state = state(entry.phase).filter(|_| withdrawal(entry.phase).is_none())?;
             Some(HeldMessage { message_id: message.message_id.clone(), state, expiry: entry.expiry })
         });
         self.outputs.push(Output::State { call, messages: rows.collect() });
@@ -74,20 +90,23 @@ impl Core {
     fn status_of(&self, serial: Serial) -> Option<Status> {
         let Held { message, entry } = self.held(serial);
         let state = state(entry.phase)?;
-        let hold = if state == MessageState::Waiting { self.hold_on(serial, message) } else { None };
+        let hold = if state == MessageState::Waiting { self.hold_on(serial) } else { None };
         Some(Status {
             message: message.clone(),
             state,
             failures: entry.failure_count(),
             expiry: entry.expiry,
             hold,
+            deadline: entry.deadline,
+            withdrawn: withdrawal(entry.phase),
         })
     }
 
-    fn hold_on(&self, serial: Serial, message: &Message) -> Option<Hold> {
+    fn hold_on(&self, serial: Serial) -> Option<Hold> {
+        let Held { message, entry } = self.held(serial);
         let (head, obstacle) = if message.machine == self.machine {
             let mailbox = self.mailboxes.get(&message.session_id)?;
-            let head = mailbox.head(message.kind)?;
+            let head = mailbox.head(LocalLane::of(message, entry))?;
             let reason = if self.held(head).entry.phase == Phase::Offered {
                 Some(WaitReason::Attempt)
             } else if mailbox.is_occupied() {
@@ -114,12 +133,21 @@ impl Core {
     }
 }
 
+fn withdrawal(phase: Phase) -> Option<Withdrawal> {
+    match phase {
+        Phase::Withdrawn { stale: true, .. } => Some(Withdrawal::Stale),
+        Phase::Withdrawn { may_have_arrived: true, .. } => Some(Withdrawal::Unconfirmed),
+        Phase::Withdrawn { .. } => Some(Withdrawal::Cancelled),
+        _ => None,
+    }
+}
+
 fn state(phase: Phase) -> Option<MessageState> {
     Some(match phase {
         Phase::Undecided => return None,
         Phase::Waiting | Phase::Offered => MessageState::Waiting,
-        Phase::Expired => MessageState::Expired,
-        Phase::Unconfirmed => MessageState::Unconfirmed,
+        Phase::Expired | Phase::Withdrawn { may_have_arrived: false, .. } => MessageState::Expired,
+        Phase::Unconfirmed | Phase::Withdrawn { may_have_arrived: true, .. } => MessageState::Unconfirmed,
         Phase::Delivered(_) => MessageState::Delivered,
         Phase::Read(_) => MessageState::Read,
         Phase::Carried(_) => MessageState::Carried,

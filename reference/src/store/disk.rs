@@ -11,8 +11,9 @@ use redb::{Builder, Database, ReadableDatabase, ReadableTable, StorageBackend, T
 
 use crate::{Key, Record, Store, StoreError, Write, record::Seen};
 
-/// Raised with every change to the tables, or to the serde form of [`Record`].
-const FORMAT_VERSION: u64 = 1;
+/// Raised with every change to the tables, or to the serde form of [`Record`]. Format 2 only adds
+/// to format 1, so opening an older store just stamps it.
+const FORMAT_VERSION: u64 = 2;
 const FORMAT: TableDefinition<(), u64> = TableDefinition::new("format");
 /// Records as JSON, by kind, number and name.
 const RECORDS: TableDefinition<(u8, u64, &str), &[u8]> = TableDefinition::new("records");
@@ -61,8 +62,8 @@ impl RedbStore {
             Some(found) if found > FORMAT_VERSION => {
                 return Err(StoreError::Newer { found, known: FORMAT_VERSION });
             }
-            Some(_) => {}
-            None => write(&database, &[], true)?,
+            Some(FORMAT_VERSION) => {}
+            _ => write(&database, &[], true)?,
         }
         Ok(Some(database))
     }
@@ -161,6 +162,7 @@ fn row(key: &Key) -> (u8, u64, &str) {
         Key::Counter => (2, 0, ""),
         Key::Seen(Seen::Message(id)) => (3, 0, id),
         Key::Seen(Seen::NoticeFor(id)) => (3, 1, id),
+        Key::Seen(Seen::BounceFor(id)) => (3, 2, id),
         Key::Pace(machine) => (4, 0, machine),
         Key::Cohort(machine, from) => (5, from.0, machine),
         Key::Note(name) => (6, 0, name),

@@ -2,7 +2,7 @@
 
 use std::{cell::Cell, rc::Rc};
 
-use inbox_protocol::Params;
+use inbox_protocol::open::Params;
 use inbox_reference::{MapStore, Record, Store, StoreError, Write};
 use proptest::prelude::*;
 use serde_json::json;
@@ -31,7 +31,8 @@ proptest! {
     #[test]
     fn no_commit_is_near_the_size_of_the_mail_that_waits(script in script()) {
         let largest = Rc::new(Cell::new(0));
-        let params = Params { queue_capacity: u64::MAX, ..Params::default() };
+        let mut params = Params::default();
+        params.queue_capacity = u64::MAX;
         let mut player = Player::with_params(Measured(MapStore::default(), largest.clone()), params);
         for machine in ["a", "b"].iter().cycle().take(HELD) {
             let request = json!({ "machine": machine, "session_id": "s", "text": "held", "delivery": "after_turn" });

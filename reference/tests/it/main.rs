@@ -1,6 +1,7 @@
-//! Properties of the reference node, over random scripts.
+//! Properties of the reference node, over random scripts, and its features where they meet.
 
 mod cost;
+mod features;
 mod restart;
 mod script;
 mod stores;

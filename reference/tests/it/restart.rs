@@ -1,6 +1,6 @@
 //! A restart changes nothing that the contract fixes.
 
-use inbox_protocol::Output;
+use inbox_protocol::open::Output;
 use inbox_reference::MapStore;
 use proptest::prelude::*;
 use serde_json::json;
@@ -39,10 +39,15 @@ proptest! {
                     expected.push(json!({ "message_id": id, "state": "unconfirmed" }));
                 }
             }
-            // A request that the kill has filed can settle a subscription.
+            // A request that the kill has filed can settle a subscription, and an attempt that it ends can
+            // leave its message stale.
             for output in player.restart().outputs {
-                if let Output::Noticed { message_id, .. } = output {
-                    expected.push(json!({ "message_id": message_id, "state": "waiting" }));
+                match output {
+                    Output::Noticed { message_id, .. } => {
+                        expected.push(json!({ "message_id": message_id, "state": "waiting" }));
+                    }
+                    Output::Stale { message_id, .. } => expected.retain(|row| row["message_id"] != *message_id),
+                    _ => {}
                 }
             }
             let mut found = player.inspect();

@@ -1,6 +1,6 @@
 //! Random scripts for one machine, and a player that is all the world around it.
 
-use inbox_protocol::{Call, Input, Output, Params, Reply};
+use inbox_protocol::open::{Call, Input, Output, Params, Reply};
 use inbox_reference::{Driver, Store};
 use proptest::{
     prelude::*,
@@ -23,6 +23,9 @@ pub enum Action {
     Inject(Value),
     File(Value),
     Read(&'static str),
+    ToolCall(&'static str),
+    /// Cancels one of the messages that are held, if there are any.
+    Cancel(Index),
     /// Answers one of the open calls, if there are any.
     Answer {
         which: Index,
@@ -39,18 +42,22 @@ pub fn script() -> impl Strategy<Value = Vec<Action>> {
     let kind = || select(&["message", "message", "user_turn"][..]);
     let delivery = select(&["after_turn", "now", "immediate"][..]);
     let key = select(&[None, Some("k"), Some("l")][..]);
-    let inject = (select(&["a", "a", "b"][..]), session(), delivery, key, kind(), any::<bool>()).prop_map(
-        |(machine, session, delivery, key, kind, notify)| {
+    let options = || (any::<[bool; 3]>(), select(&[None, None, Some(3), Some(12)][..]));
+    let inject = (select(&["a", "a", "b"][..]), session(), delivery, key, kind(), options()).prop_map(
+        |(machine, session, delivery, key, kind, ([notify, steer, bounce], expires_in))| {
             Action::Inject(json!({
                 "machine": machine, "session_id": session, "text": "h\u{e9}\0", "delivery": delivery,
                 "idempotency_key": key, "kind": kind, "notify_when_idle": notify, "from": "s",
+                "steer": steer, "expires_in_ms": expires_in, "notify_undelivered": bounce,
             }))
         },
     );
-    let file = (0..6, session(), kind(), any::<bool>()).prop_map(|(number, session, kind, notify)| {
+    let file = (0..6, session(), kind(), options()).prop_map(|(number, session, kind, options)| {
+        let (([notify, steer, bounce], expires_in), sender) = (options, json!({ "machine": "b", "session_id": "s" }));
         Action::File(json!({
-            "message_id": format!("b-{number}"), "machine": "a", "session_id": session, "kind": kind, "caller": "me",
-            "text": "carried", "notify": notify.then(|| json!({ "machine": "b", "session_id": "s" })), "extra": [1],
+            "message_id": format!("b-{number}"), "machine": "a", "session_id": session, "kind": kind, "caller": "guest",
+            "text": "carried", "notify": notify.then_some(&sender), "extra": [1],
+            "steer": steer, "expires_in_ms": expires_in, "bounce_to": bounce.then_some(&sender),
         }))
     });
     let state = select(&["idle", "idle", "busy", "ended"][..]);
@@ -61,6 +68,8 @@ pub fn script() -> impl Strategy<Value = Vec<Action>> {
         3 => inject,
         1 => file,
         1 => session().prop_map(Action::Read),
+        1 => session().prop_map(Action::ToolCall),
+        1 => any::<Index>().prop_map(Action::Cancel),
         8 => any::<(Index, Index)>().prop_map(|(which, outcome)| Action::Answer { which, outcome }),
     ];
     prop::collection::vec(action, 1..120)
@@ -91,8 +100,7 @@ impl<S: Store> Player<S> {
     }
 
     pub fn with_params(store: S, params: Params) -> Self {
-        let session =
-            |id| json!({ "session_id": id, "state": "idle", "draft": false, "owner": "me", "allow": [] });
+        let session = |id| json!({ "session_id": id, "state": "idle", "draft": false, "owner": "me", "allow": ["guest"] });
         let (node, sessions) = (Driver::new(store), SESSIONS.map(session));
         let mut player = Self { node, params, now: 1_000, sessions, last_call: 0, open: Vec::new() };
         player.restart();
@@ -145,6 +153,14 @@ impl<S: Store> Player<S> {
             }
             Action::File(message) => self.tell("file", json!({ "call": call, "message": message })),
             Action::Read(session) => self.tell("read", json!({ "call": call, "session_id": session })),
+            Action::ToolCall(session) => self.tell("tool_call", json!({ "session_id": session })),
+            Action::Cancel(which) => {
+                let held = self.inspect();
+                let id = held
+                    .get(which.index(held.len() + 1))
+                    .map_or(json!("none"), |row| row["message_id"].clone());
+                self.tell("cancel", json!({ "call": call, "caller": "me", "message_id": id }))
+            }
             Action::Answer { .. } if self.open.is_empty() => self.tell("tick", json!({})),
             Action::Answer { which, outcome } => {
                 let attempt = self.open.remove(which.index(self.open.len()));
@@ -172,16 +188,16 @@ impl<S: Store> Player<S> {
         let mut reply = self.tell("offer_result", json!({ "call": call, "outcome": outcome }));
         // Such an answer is only a hint of a turn, and the harness follows it with the session's state.
         if matches!(outcome, "busy" | "unknown") {
-            let Reply { outputs, next_tick_ms } = self.tell("session", session);
+            let Reply { outputs, next_tick_ms, .. } = self.tell("session", session);
             reply.outputs.extend(outputs);
             reply.next_tick_ms = next_tick_ms;
         }
         reply
     }
 
-    fn tell(&mut self, kind: &str, mut fields: Value) -> Reply {
+    pub fn tell(&mut self, kind: &str, mut fields: Value) -> Reply {
         (fields["type"], fields["now_ms"]) = (json!(kind), json!(self.now));
-        let mut reply = self.node.step(&serde_json::from_value::<Input>(fields).unwrap()).unwrap();
+        let mut reply = self.node.step_open(&serde_json::from_value::<Input>(fields).unwrap()).unwrap();
         for output in &mut reply.outputs {
             let whole = output.clone();
             if let Output::Offer { call, .. } | Output::Carry { call, .. } = output {

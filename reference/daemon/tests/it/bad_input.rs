@@ -136,7 +136,7 @@ fn a_store_of_a_newer_format_is_refused_and_kept() {
         transaction.commit().unwrap();
     };
     stamp(&rig, 2);
-    assert_refused(&rig, "the store has format 2, and this version reads up to format 1");
+    assert_refused(&rig, "the store has format 3, and this version reads up to format 2");
     stamp(&rig, 1);
     rig.start();
     assert_eq!(rig.read("s"), ["kept"]);
