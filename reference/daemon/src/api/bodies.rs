@@ -123,7 +123,7 @@ pub(crate) struct MessageStatus {
 }
 
 impl From<Status> for MessageStatus {
-    fn from(Status { message, state, failures, expiry, hold }: Status) -> Self {
+    fn from(Status { message, state, failures, expiry, hold, .. }: Status) -> Self {
         Self {
             message: Message::clone(&message),
             state,

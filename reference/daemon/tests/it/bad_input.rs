@@ -135,7 +135,7 @@ fn a_store_of_a_newer_format_is_refused_and_kept() {
             .unwrap();
         transaction.commit().unwrap();
     };
-    stamp(&rig, 2);
+    stamp(&rig, 3);
     assert_refused(&rig, "the store has format 3, and this version reads up to format 2");
     stamp(&rig, 1);
     rig.start();
