@@ -7,10 +7,10 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use inbox_protocol::{Caller, MachineId, Millis, Param, Params, SessionId};
+use inbox_protocol::{MachineId, Millis, Param, Params, SessionId};
 use serde::Deserialize;
 
-use crate::api::check_session_id;
+use crate::{api::check_session_id, door::SessionConfig};
 
 const VERSION: u32 = 1;
 const MAX_FILE_BYTES: u64 = 1 << 20;
@@ -40,30 +40,6 @@ pub(crate) enum SocketAccess {
     Owner,
     Group,
     Everyone,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct SessionConfig {
-    pub owner: Option<Caller>,
-    pub allow: Option<Vec<Caller>>,
-    /// The door: a command that is run for each offer.
-    pub command: Option<Vec<String>>,
-    /// The door: an agent that speaks the Agent Client Protocol.
-    pub acp: Option<Vec<String>>,
-    pub cwd: PathBuf,
-    pub env: BTreeMap<String, String>,
-    pub timeout_ms: Option<u64>,
-    pub permissions: Option<Permissions>,
-}
-
-/// The answer to an agent's permission requests.
-#[derive(Clone, Copy, Default, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Permissions {
-    #[default]
-    Deny,
-    Allow,
 }
 
 #[derive(Deserialize)]
@@ -134,21 +110,6 @@ impl Config {
             checked.map_err(|problem| format!("session {id:?}: {problem}"))?;
         }
         self.nats.as_mut().map_or(Ok(()), NatsConfig::check).map_err(|problem| format!("nats: {problem}"))
-    }
-}
-
-impl SessionConfig {
-    fn check(&self) -> Result<(), String> {
-        match (&self.command, &self.acp) {
-            (Some(_), Some(_)) => Err("it can have one door, `command` or `acp`".into()),
-            (Some(words), _) | (_, Some(words)) if words.first().is_none_or(String::is_empty) => {
-                Err("its door names no program".into())
-            }
-            (_, None) if self.permissions.is_some() => Err("`permissions` is for an `acp` door".into()),
-            _ if self.timeout_ms == Some(0) => Err("timeout_ms must be at least 1".into()),
-            _ if !self.cwd.is_dir() => Err(format!("its cwd, {}, is not a folder", self.cwd.display())),
-            _ => Ok(()),
-        }
     }
 }
 

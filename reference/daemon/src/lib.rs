@@ -13,6 +13,7 @@ mod daemon;
 mod door;
 mod hub;
 mod json;
+mod outlet;
 mod places;
 mod serve;
 

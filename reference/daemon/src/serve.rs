@@ -87,12 +87,12 @@ pub async fn serve(
         places::listen(socket, config.socket_access).map_err(using("socket", socket))?;
 
     let settings = Settings { machine: machine.clone(), params, sessions, clock: Box::new(now), recorder };
-    let (doors, hub) = (Arc::new(Doors::new(config.sessions, socket)), Arc::new(hub));
+    let (doors, hub) = (Arc::new(Doors::new(socket, params.last_retry_ms)), Arc::new(hub));
     let (daemon, handle) = Daemon::new(settings, store, records, doors.clone(), hub.clone())
         .map_err(using("data folder", data))?;
 
     let stopped = CancellationToken::new();
-    let agents = doors.run_agents(&handle, &stopped);
+    doors.start(handle.clone(), config.sessions);
     if let Some(nats) = Option::clone(&hub) {
         tokio::spawn(stopped.clone().run_until_cancelled_owned(nats.receive(handle.clone())));
     }
@@ -104,7 +104,7 @@ pub async fn serve(
         runtime.block_on(daemon.run(stop));
     });
     Api { daemon: handle, machine, max_body_bytes }.serve(listener, stopped).await;
-    agents.join_all().await;
+    doors.stop().await;
     daemon.await.map_err(|cause| ServeError(format!("the daemon broke down: {cause}")))?;
     info!("stopped");
     Ok(())
@@ -148,11 +148,7 @@ fn declared_sessions(
                  the config file"
             ));
         }
-        let door = session
-            .acp
-            .as_ref()
-            .map(|_| DoorKind::Agent)
-            .or(session.command.as_ref().map(|_| DoorKind::Hooks));
+        let door = session.door_kind();
         // No report can change whom an agent's session allows, so the file alone says it.
         let allow = allow.or((door == Some(DoorKind::Agent)).then(Vec::new));
         Ok((id.clone(), DeclaredSession { owner, allow, door }))

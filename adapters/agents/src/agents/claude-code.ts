@@ -3,7 +3,7 @@
 import { randomUUID } from "node:crypto";
 import { mkdtempSync } from "node:fs";
 import { type Agent, type Conversation, installed, Refusal, type StartOptions } from "../agent.ts";
-import { LineProcess } from "../process.ts";
+import { type Command, LineProcess } from "../process.ts";
 
 interface Line {
   type: string;
@@ -16,6 +16,23 @@ interface Line {
 const STEERED =
   /The user sent a new message while you were working:\n(.*?)\n\nThis is how Claude Code surfaces/gs;
 const INTERRUPTED = /^\[Request interrupted by user[^\]]*\]\n?$/;
+
+/** The command for Claude Code with these arguments, set up for the mock model. */
+export function claudeCommand(modelUrl: string, args: string[]): Command {
+  return {
+    program: installed("claude-code", `@anthropic-ai/claude-code-linux-${process.arch}/claude`),
+    args,
+    env: {
+      ANTHROPIC_API_KEY: "fake-key",
+      ANTHROPIC_BASE_URL: modelUrl,
+      CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+      DISABLE_AUTOUPDATER: "1",
+      // A long message would have the conversation replaced by a summary, in which no text can be traced.
+      DISABLE_COMPACT: "1",
+      DISABLE_TELEMETRY: "1",
+    },
+  };
+}
 
 export const claudeCode: Agent = {
   name: "claude-code",
@@ -31,28 +48,16 @@ async function open({ modelUrl, midTurn }: StartOptions): Promise<Conversation> 
   const mark = `fake-key-${randomUUID()}`;
   let running = false;
   const unfinished = new Set<string | undefined>();
+  const args = ["--print", "--bare", "--verbose"];
+  const formats = ["--input-format=stream-json", "--output-format=stream-json"];
+  const command = claudeCommand(modelUrl, [...args, ...formats]);
+  const own = {
+    ANTHROPIC_API_KEY: mark,
+    CLAUDE_CONFIG_DIR: mkdtempSync(`${process.env.HOME}/claude-`),
+    CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS: "1",
+  };
   const stream = new LineProcess<Line>(
-    {
-      program: installed("claude-code", `@anthropic-ai/claude-code-linux-${process.arch}/claude`),
-      args: [
-        "--print",
-        "--bare",
-        "--verbose",
-        "--input-format=stream-json",
-        "--output-format=stream-json",
-      ],
-      env: {
-        ANTHROPIC_API_KEY: mark,
-        ANTHROPIC_BASE_URL: modelUrl,
-        CLAUDE_CONFIG_DIR: mkdtempSync(`${process.env.HOME}/claude-`),
-        CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
-        CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS: "1",
-        DISABLE_AUTOUPDATER: "1",
-        // A long message would have the conversation replaced by a summary, in which no text can be traced.
-        DISABLE_COMPACT: "1",
-        DISABLE_TELEMETRY: "1",
-      },
-    },
+    { ...command, env: { ...command.env, ...own } },
     ({ type, subtype, state, command_uuid }) => {
       if (subtype === "session_state_changed") running = state !== "idle";
       if (type !== "command_lifecycle") return;

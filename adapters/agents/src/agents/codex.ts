@@ -1,9 +1,9 @@
 /** Codex, through its app server: one process, with a thread for each session. */
 
 import { randomUUID } from "node:crypto";
-import { mkdtempSync, writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { type Agent, installed, Refusal } from "../agent.ts";
-import { LineProcess } from "../process.ts";
+import { type Command, LineProcess } from "../process.ts";
 
 interface Turn {
   id: string;
@@ -36,6 +36,14 @@ wire_api = "responses"
 env_key = "MOCK_API_KEY"
 `;
 
+/** The command for Codex with these arguments, set up for the mock model. */
+export function codexCommand(modelUrl: string, args: string[]): Command {
+  const home = `${process.env.HOME}/.codex`;
+  mkdirSync(home, { recursive: true });
+  writeFileSync(`${home}/config.toml`, config(modelUrl));
+  return { program: installed("codex", ".bin/codex"), args, env: { MOCK_API_KEY: "fake-key" } };
+}
+
 export const codex: Agent = {
   name: "codex",
   toolCall: { tool: "list_agent_models", input: {} },
@@ -43,21 +51,12 @@ export const codex: Agent = {
   unwrap: ({ role, text }) => (role === "user" && !NOTE.test(text) ? [text] : []),
 
   async start({ modelUrl, midTurn }) {
-    const home = mkdtempSync(`${process.env.HOME}/codex-`);
-    writeFileSync(`${home}/config.toml`, config(modelUrl));
     const lastTurn = new Map<string, Turn>();
     const started = new Set<string>();
-    const server = new LineProcess<Line>(
-      {
-        program: installed("codex", ".bin/codex"),
-        args: ["app-server"],
-        env: { CODEX_HOME: home, MOCK_API_KEY: "fake-key" },
-      },
-      ({ params }) => {
-        if (params?.turn) lastTurn.set(params.threadId, params.turn);
-        if (params?.item?.clientId) started.add(params.item.clientId);
-      },
-    );
+    const server = new LineProcess<Line>(codexCommand(modelUrl, ["app-server"]), ({ params }) => {
+      if (params?.turn) lastTurn.set(params.threadId, params.turn);
+      if (params?.item?.clientId) started.add(params.item.clientId);
+    });
     const request = async <Result = void>(method: string, params: object) => {
       const id = randomUUID();
       const { result, error } = await server.request(

@@ -1,9 +1,9 @@
 /** pi, in its RPC mode: one process for each session. */
 
 import { randomUUID } from "node:crypto";
-import { mkdtempSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
 import { type Agent, type Conversation, installed, Refusal, type StartOptions } from "../agent.ts";
-import { LineProcess } from "../process.ts";
+import { type Command, LineProcess } from "../process.ts";
 
 interface Line {
   type: string;
@@ -11,6 +11,32 @@ interface Line {
   success?: boolean;
   error?: string;
   data?: { disposition?: string };
+}
+
+/** The command for pi with these arguments, set up for the mock model. */
+export function piCommand(
+  modelUrl: string,
+  args: string[],
+  folder = `${process.env.HOME}/.pi/agent`,
+  apiKey = "fake-key",
+): Command {
+  // The window is wide so that a long message sets off no compaction.
+  const models = [{ id: "mock", contextWindow: 100_000_000 }];
+  const mock = { baseUrl: `${modelUrl}/v1`, api: "openai-completions", apiKey, models };
+  const settings = { defaultProvider: "mock", defaultModel: "mock", quietStartup: true };
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(`${folder}/models.json`, JSON.stringify({ providers: { mock } }));
+  writeFileSync(`${folder}/settings.json`, JSON.stringify(settings));
+  return {
+    program: installed("pi", ".bin/pi"),
+    args,
+    env: {
+      PI_CODING_AGENT_DIR: folder,
+      PI_OFFLINE: "1",
+      PI_SKIP_VERSION_CHECK: "1",
+      PI_TELEMETRY: "0",
+    },
+  };
 }
 
 export const pi: Agent = {
@@ -23,23 +49,10 @@ export const pi: Agent = {
 async function open({ modelUrl, midTurn }: StartOptions): Promise<Conversation> {
   const mark = `fake-key-${randomUUID()}`;
   const folder = mkdtempSync(`${process.env.HOME}/pi-`);
-  // The window is wide so that a long message sets off no compaction.
-  const models = [{ id: "mock", contextWindow: 100_000_000 }];
-  const mock = { baseUrl: `${modelUrl}/v1`, api: "openai-completions", apiKey: mark, models };
-  writeFileSync(`${folder}/models.json`, JSON.stringify({ providers: { mock } }));
 
   let running = false;
   const rpc = new LineProcess<Line>(
-    {
-      program: installed("pi", ".bin/pi"),
-      args: ["--mode", "rpc", "--provider", "mock", "--model", "mock"],
-      env: {
-        PI_CODING_AGENT_DIR: folder,
-        PI_OFFLINE: "1",
-        PI_SKIP_VERSION_CHECK: "1",
-        PI_TELEMETRY: "0",
-      },
-    },
+    piCommand(modelUrl, ["--mode", "rpc"], folder, mark),
     (line) => {
       if (line.type === "agent_start" || line.data?.disposition === "started") running = true;
       if (line.type === "agent_settled") running = false;

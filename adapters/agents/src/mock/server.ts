@@ -52,8 +52,8 @@ export class ModelCall {
   }
 
   /** Fails in a way that asks for no retry. */
-  fail(): void {
-    refuse(this.#response, this.#format.failure, "the mock model was told to fail");
+  fail(status = this.#format.failure): void {
+    refuse(this.#response, status, "the mock model was told to fail");
   }
 }
 

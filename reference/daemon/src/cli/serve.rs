@@ -1,17 +1,22 @@
 //! `inboxd serve` as a process: its flags, log and signals.
 
-use std::{io, path::PathBuf, process::ExitCode};
+use std::{path::PathBuf, process::ExitCode};
 
 use clap::Args;
 use inbox_protocol::SessionId;
 use inbox_reference::RedbStore;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tokio::signal::unix::{SignalKind, signal};
-use tracing::{Level, level_filters::LevelFilter};
+use tracing::{Level, info, level_filters::LevelFilter};
 use tracing_subscriber::{filter::Targets, layer::SubscriberExt, util::SubscriberInitExt};
 
 use super::Outcome;
-use crate::{ServeOptions, api::check_session_id, places, serve};
+use crate::{
+    ServeOptions,
+    api::check_session_id,
+    outlet::{STDERR, STDOUT},
+    places, serve,
+};
 
 /// Each connection takes a file, and the usual soft limit would let a thousand silent clients shut out the rest.
 const WANTED_OPEN_FILES: u64 = 10_240;
@@ -44,7 +49,7 @@ pub(super) async fn run(Flags { data, config, sessions, trace, log }: Flags, soc
     // The libraries' own logs can quote what they carry.
     let own_lines = Targets::new().with_target(env!("CARGO_CRATE_NAME"), log);
     let lines =
-        tracing_subscriber::fmt().with_max_level(Level::TRACE).with_target(false).with_writer(io::stderr);
+        tracing_subscriber::fmt().with_max_level(Level::TRACE).with_target(false).with_writer(|| &*STDERR);
     lines.log_internal_errors(false).finish().with(own_lines).init();
     raise_open_file_limit();
 
@@ -55,12 +60,20 @@ pub(super) async fn run(Flags { data, config, sessions, trace, log }: Flags, soc
             _ = interrupt.recv() => {}
         }
     };
+    let mut hangups = signal(SignalKind::hangup())?;
+    tokio::spawn(async move {
+        while hangups.recv().await.is_some() {
+            info!("SIGHUP does not stop the daemon");
+        }
+    });
     // Handled, so that a limit on the size of files fails the write, as a full disk does.
     let _file_too_large = signal(SignalKind::from_raw(rustix::process::Signal::XFSZ.as_raw()))?;
     let data = data.map_or_else(places::default_data, Ok)?;
     let store = RedbStore::in_folder(&data);
     let config = config.or_else(places::default_config);
-    serve(ServeOptions { data, socket, config, trace, sessions }, store, stop).await?;
+    let served = serve(ServeOptions { data, socket, config, trace, sessions }, store, stop).await;
+    tokio::join!(STDOUT.drain(), STDERR.drain());
+    served?;
     Ok(ExitCode::SUCCESS)
 }
 

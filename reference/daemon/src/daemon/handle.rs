@@ -96,18 +96,7 @@ impl Handle {
         self.tell(move |state| state.report(&id, report)).await;
     }
 
-    /// The mail that an agent which has just started must get before any offer.
-    pub(crate) async fn backlog(&self, id: SessionId) -> Result<Vec<Message>, Refusal> {
-        self.ask(move |state| state.backlog(&id)).await
-    }
-
-    /// Strikes a message from that backlog. That holds even if it cannot be stored.
-    pub(crate) async fn handed_over(&self, message: &Message) {
-        let (id, message_id) = (message.session_id.clone(), message.message_id.clone());
-        self.tell(move |state| state.handed_over(&id, &message_id)).await;
-    }
-
-    async fn tell(&self, work: impl FnOnce(&mut State) + Send + 'static) {
+    pub(super) async fn tell(&self, work: impl FnOnce(&mut State) + Send + 'static) {
         let done = move |state: &mut State| {
             work(state);
             Ok(())
@@ -115,7 +104,7 @@ impl Handle {
         _ = self.ask(done).await;
     }
 
-    async fn ask<T: Send + 'static>(
+    pub(super) async fn ask<T: Send + 'static>(
         &self,
         work: impl FnOnce(&mut State) -> Result<T, Refusal> + Send + 'static,
     ) -> Result<T, Refusal> {

@@ -1,5 +1,6 @@
 //! The loop: take what has come in, give it to the core, commit, and only then let anything out.
 
+mod backlog;
 mod commit_marker;
 mod handle;
 mod notes;
@@ -21,7 +22,10 @@ use tokio::{
 };
 use tracing::{error, info, warn};
 
-pub(crate) use self::{commit_marker::WithCommitMarker, notes::stored_machine, sessions::stored_owner};
+pub(crate) use self::{
+    backlog::StoredConversation, commit_marker::WithCommitMarker, notes::stored_machine,
+    sessions::stored_owner,
+};
 use self::{
     handle::Job,
     notes::Note,
@@ -111,6 +115,7 @@ impl<S: Store, D: Door, H: Hub> Daemon<S, D, H> {
         let mut state = State::new(machine, params.into(), clock(), recorder.is_some());
         state.take_sessions(&records, sessions)?;
         state.start(records);
+        state.await_agents();
         // Makes the start a commit, which ties a new trace to the store.
         state.batch.writes.push(Note::Trace.delete());
         let (offers, carries) = (JoinSet::new(), JoinSet::new());
@@ -284,3 +289,5 @@ impl<S: Store, D: Door, H: Hub> Daemon<S, D, H> {
         }
     }
 }
+mod tmp;
+pub(crate) use tmp::*;

@@ -1,6 +1,6 @@
 //! What the daemon keeps in the store beside the core's records, in the same commits.
 
-use std::slice;
+use std::{collections::BTreeMap, slice};
 
 use inbox_protocol::MachineId;
 use inbox_reference::{Key, Record, StoreError, Write};
@@ -21,6 +21,12 @@ pub(super) enum Note<'a> {
     /// The end of the trace, as of the last commit.
     Trace,
     Session(&'a str),
+    /// The conversation of a session's agent.
+    Conversation(&'a str),
+    /// A message that was read for an agent.
+    Backlog(&'a str),
+    /// What is known of a message that was written to an agent.
+    Prompted(&'a str),
 }
 
 impl Note<'_> {
@@ -30,6 +36,9 @@ impl Note<'_> {
             Self::Commit => "commit".into(),
             Self::Trace => "trace".into(),
             Self::Session(id) => format!("{SESSION_PREFIX}{id}"),
+            Self::Conversation(id) => format!("conversation/{id}"),
+            Self::Backlog(id) => format!("backlog/{id}"),
+            Self::Prompted(id) => format!("prompted/{id}"),
         }
     }
 
@@ -51,6 +60,17 @@ impl Note<'_> {
             Write::Put(record) => self.find(slice::from_ref(record)).ok()?,
             Write::Delete(_) => None,
         })
+    }
+
+    /// Every note whose name begins as this one's, by the rest of its name.
+    pub fn all<K, T>(&self, records: &[Record]) -> Result<BTreeMap<K, T>, StoreError>
+    where
+        K: Ord + for<'a> From<&'a str>,
+        T: DeserializeOwned,
+    {
+        let prefix = self.name();
+        let found = notes(records).filter_map(|note| Some((note.0.strip_prefix(&prefix)?, note)));
+        found.map(|(id, note)| Ok((id.into(), decode(note)?))).collect()
     }
 
     pub fn find<T: DeserializeOwned>(&self, records: &[Record]) -> Result<Option<T>, StoreError> {

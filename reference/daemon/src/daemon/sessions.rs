@@ -3,13 +3,14 @@
 use std::{collections::BTreeMap, mem};
 
 use inbox_protocol::open::{
-    Call, Caller, InputKind, Message, MessageId, MessageState, OfferOutcome, Session, SessionId, SessionState,
+    Call, Caller, InputKind, Message, OfferOutcome, Session, SessionId, SessionState,
 };
 use inbox_reference::{Record, StoreError};
 use serde::{Deserialize, Serialize};
 
 use super::{
     DeclaredSession, DoorKind, Refusal,
+    backlog::Backlogs,
     notes::{Note, session_notes},
     state::State,
 };
@@ -28,8 +29,8 @@ struct Kept {
     session: Session,
     /// Its `allow` is the configuration's, and so holds only for as long as that says it.
     allow_is_declared: bool,
-    /// Mail that was read on behalf of an agent, and has not gone in yet. It is kept whole, since the core
-    /// drops read mail after its retention.
+    /// Where the first release kept an agent's backlog. A start moves it to notes of its own.
+    #[serde(default, skip_serializing)]
     backlog: Vec<Message>,
 }
 
@@ -62,6 +63,10 @@ impl Registration {
         }
     }
 
+    pub fn awaits_its_agent(&self) -> bool {
+        self.door == Some(DoorKind::Agent) && self.session().state == SessionState::Ended
+    }
+
     pub fn orphan_offer(&mut self) {
         if let Some(offer) = &mut self.offer {
             offer.call = None;
@@ -87,7 +92,11 @@ impl State {
         records: &[Record],
         declared: BTreeMap<SessionId, DeclaredSession>,
     ) -> Result<(), StoreError> {
+        self.backlogs = Backlogs::load(records)?;
         for mut kept in session_notes::<Kept>(records)? {
+            if !kept.backlog.is_empty() {
+                self.backlogs.keep(mem::take(&mut kept.backlog));
+            }
             if mem::take(&mut kept.allow_is_declared) {
                 kept.session.allow.clear();
             }
@@ -104,15 +113,24 @@ impl State {
             if let Some(allow) = allow {
                 session.allow = allow;
             }
-            // Its agent is about to start, and until then mail must wait without failing.
+            // The last run's agent is gone, and a turn of its has died with it.
             if door == Some(DoorKind::Agent) {
-                (session.state, session.draft, session.turn_end) = (SessionState::Busy, false, None);
+                (session.state, session.draft, session.turn_end) = (SessionState::Ended, false, None);
             }
         }
         Ok(())
     }
 
+    /// The agents are about to start, and until then their mail must wait without failing.
+    pub fn await_agents(&mut self) {
+        let agents = self.sessions.iter().filter(|(_, it)| it.door == Some(DoorKind::Agent));
+        for id in agents.map(|(id, _)| id.clone()).collect::<Vec<_>>() {
+            self.report(&id, SessionState::Busy.into());
+        }
+    }
+
     pub fn store_changed_sessions(&mut self, records: &[Record]) {
+        self.batch.writes.extend(self.backlogs.missing_from(records));
         let stored = session_notes::<Kept>(records).unwrap_or_default();
         let stored: BTreeMap<_, _> = stored.iter().map(|kept| (&kept.session.session_id, kept)).collect();
         for (id, Registration { kept, .. }) in &self.sessions {
@@ -184,24 +202,6 @@ impl State {
         if overtaken || call.is_none() {
             self.tell_core_of(id);
         }
-    }
-
-    /// Expired and unconfirmed mail is never offered again, so it is read, and with it the mail that waits
-    /// behind it. Each is kept until it has gone in, so that neither a kill nor a refusal loses it.
-    pub fn backlog(&mut self, id: &SessionId) -> Result<Vec<Message>, Refusal> {
-        let stranded = |state| matches!(state, MessageState::Expired | MessageState::Unconfirmed);
-        if self.statuses_for(id)?.iter().any(|status| stranded(status.state)) {
-            let read = self.read(id.clone())?;
-            self.change(id, |Registration { kept, .. }| {
-                kept.backlog.retain(|earlier| !read.contains(earlier));
-                kept.backlog.extend(read);
-            });
-        }
-        Ok(self.sessions.get(id).map(|registration| registration.kept.backlog.clone()).unwrap_or_default())
-    }
-
-    pub fn handed_over(&mut self, id: &SessionId, message_id: &MessageId) {
-        self.change(id, |Registration { kept, .. }| kept.backlog.retain(|it| it.message_id != *message_id));
     }
 
     fn register(&mut self, id: &SessionId, owner: &Caller) -> &mut Registration {

@@ -14,6 +14,7 @@ use serde_json::Value;
 
 use super::{
     Refusal,
+    backlog::Backlogs,
     handle::{Answer, Responder},
     notes::Note,
     sessions::Registration,
@@ -46,6 +47,7 @@ pub(super) struct State {
     pub now: Timestamp,
     pub next_tick: Option<Timestamp>,
     pub sessions: BTreeMap<SessionId, Registration>,
+    pub backlogs: Backlogs,
     pub batch: Batch,
     /// The daemon is shutting down, and opens no more offers.
     pub closing: bool,
@@ -66,6 +68,7 @@ impl State {
             now,
             next_tick: None,
             sessions: BTreeMap::new(),
+            backlogs: Backlogs::default(),
             batch: Batch::default(),
             closing: false,
             core: None,
@@ -192,10 +195,11 @@ impl State {
 
     /// The outcome of an offer to this session, if it is not to go to a door.
     fn shut_door(&self, session_id: &SessionId) -> Option<OfferOutcome> {
-        if self.sessions.get(session_id).is_none_or(|registration| registration.door.is_none()) {
-            Some(OfferOutcome::Failed)
-        } else {
-            self.closing.then_some(OfferOutcome::Busy)
+        match self.sessions.get(session_id).filter(|registration| registration.door.is_some()) {
+            None => Some(OfferOutcome::Failed),
+            Some(it) => {
+                (self.closing || self.batch.starts && it.awaits_its_agent()).then_some(OfferOutcome::Busy)
+            }
         }
     }
 

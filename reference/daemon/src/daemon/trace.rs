@@ -13,10 +13,10 @@ use std::{
 use inbox_protocol::open::{Event, EventKind, MachineId, Millis, Timestamp, TraceHeader};
 use inbox_reference::{Record, Write};
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 use tracing::{error, warn};
 
 use super::notes::Note;
+use crate::json_line;
 
 /// The most lines to keep in memory while the file takes none.
 const MAX_UNWRITTEN_BYTES: usize = 32 << 20;
@@ -75,7 +75,7 @@ impl Recorder {
         // From midnight, so that the traces of machines that began on one day can be merged by time.
         let origin = Timestamp(self.tail.began.0 - self.tail.began.0.rem_euclid(DAY_MS));
         self.elapsed = self.elapsed.max(now.since(origin));
-        events.drain(..).map(|kind| format!("{}\n", json!(Event::new(self.elapsed, kind)))).collect()
+        events.drain(..).map(|kind| json_line(&Event::new(self.elapsed, kind))).collect()
     }
 
     /// What to commit along with the steps that `lines` record.
@@ -106,7 +106,7 @@ impl Recorder {
 }
 
 fn header(machine: &MachineId, began: Timestamp) -> String {
-    format!("{}\n", json!(TraceHeader::new(format!("{machine} since {}", crate::cli::date(began)))))
+    json_line(&TraceHeader::new(format!("{machine} since {}", crate::cli::date(began))))
 }
 
 /// Whether the file has something in it, and is as `header` as far as both go.

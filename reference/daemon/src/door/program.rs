@@ -3,23 +3,25 @@
 use std::{
     collections::BTreeMap,
     io,
-    path::{self, Path, PathBuf},
+    path::{Path, PathBuf},
     process::{ExitStatus, Stdio},
     time::Duration,
 };
 
-use inbox_protocol::SessionId;
+use inbox_protocol::open::SessionId;
 use rustix::process::{Pid, Signal, kill_process_group};
 use tokio::{
     process::{Child, Command},
     time::timeout,
 };
+use tracing::warn;
 
-use crate::config::SessionConfig;
+use super::config::SessionConfig;
 
-const DEFAULT_TIMEOUT_MS: u64 = 60_000;
 /// How long a process has between SIGTERM and SIGKILL.
 const GRACE: Duration = Duration::from_secs(2);
+/// Its input ends when the daemon does, even by `kill -9`. It then ends its own group, with the same grace.
+const GUARD_SCRIPT: &str = "trap '' HUP INT TERM; read -r _; kill -TERM 0; sleep 2; kill -KILL 0";
 
 /// A program with its arguments. No shell reads them.
 pub(super) struct Program {
@@ -33,17 +35,21 @@ pub(super) struct Program {
 }
 
 /// A process that leads a group of its own. If it is dropped before it was waited for, the group is killed.
-pub(super) struct Process(pub Child);
+pub(super) struct Process {
+    pub child: Child,
+    /// A member of the group that keeps it from outliving the daemon.
+    guard: Option<Child>,
+}
 
 impl Program {
     pub fn new(words: &[String], session_id: &SessionId, config: &SessionConfig, socket: &Path) -> Self {
         Self {
             session_id: session_id.clone(),
             cwd: config.cwd.clone(),
-            timeout: Duration::from_millis(config.timeout_ms.unwrap_or(DEFAULT_TIMEOUT_MS)),
+            timeout: config.timeout(),
             words: words.to_vec(),
             env: config.env.clone(),
-            socket: path::absolute(socket).unwrap_or_else(|_| socket.into()),
+            socket: socket.into(),
         }
     }
 
@@ -61,10 +67,14 @@ impl Program {
             .stdin(Stdio::piped())
             .stdout(stdout)
             .process_group(0)
-            .spawn();
-        child
-            .map(Process)
-            .map_err(|cause| io::Error::new(cause.kind(), format!("cannot run {name:?}: {cause}")))
+            .spawn()
+            .map_err(|cause| io::Error::new(cause.kind(), format!("cannot run {name:?}: {cause}")))?;
+        let mut process = Process { child, guard: None };
+        match process.group().map(guard) {
+            Some(Err(cause)) => warn!(session_id = ?self.session_id, %cause, "the door could outlive a kill"),
+            guard => process.guard = guard.and_then(Result::ok),
+        }
+        Ok(process)
     }
 }
 
@@ -72,7 +82,7 @@ impl Process {
     /// Waits for it to exit, and kills what it has left behind, which could hold its pipes open.
     pub async fn wait_and_clear_up(&mut self) -> io::Result<ExitStatus> {
         let group = self.group();
-        let status = self.0.wait().await;
+        let status = self.child.wait().await;
         signal(group, Signal::KILL);
         status
     }
@@ -85,14 +95,28 @@ impl Process {
 
     /// There is an id only until the process is reaped, so it cannot have passed to another.
     fn group(&self) -> Option<Pid> {
-        Pid::from_raw(self.0.id()?.try_into().ok()?)
+        Pid::from_raw(self.child.id()?.try_into().ok()?)
     }
 }
 
 impl Drop for Process {
     fn drop(&mut self) {
         signal(self.group(), Signal::KILL);
+        // Before its input closes, or it would end what a finished command has left running on purpose.
+        if let Some(guard) = &mut self.guard {
+            _ = guard.start_kill();
+        }
     }
+}
+
+fn guard(group: Pid) -> io::Result<Child> {
+    Command::new("/bin/sh")
+        .args(["-c", GUARD_SCRIPT])
+        .stdin(Stdio::piped())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .process_group(group.as_raw_pid())
+        .spawn()
 }
 
 fn signal(group: Option<Pid>, signal: Signal) {

@@ -1,32 +1,13 @@
-//! The Agent Client Protocol door, with a scripted agent and with a real one.
+//! The Agent Client Protocol door: turns, and the ways in which they go wrong.
 
-use std::{fs, io::Read, process::Command};
+use std::{fs, process::Command};
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::rig::{QUICK_EXPIRY, Rig, id_in, json_lines, repository, request, until, with};
-
-fn scripted(settings: &str) -> String {
-    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/agent.py");
-    format!("machine = 'a'\n[sessions.s]\nacp = ['python3', '{script}']\n{settings}")
-}
-
-fn ready(settings: &str) -> Rig {
-    let mut rig = Rig::new(&scripted(settings));
-    rig.start();
-    rig.await_session("idle");
-    rig
-}
-
-/// The text of each prompt so far, without its heading.
-fn prompts(rig: &Rig) -> Vec<Value> {
-    let prompts = json_lines(&rig.text("prompts.jsonl"));
-    prompts.iter().map(|blocks| blocks.as_array().unwrap().last().unwrap().clone()).collect()
-}
-
-fn set_file(rig: &Rig, name: &str, present: bool) {
-    if present { fs::write(rig.path(name), "") } else { fs::remove_file(rig.path(name)) }.unwrap();
-}
+use crate::{
+    rig::{Rig, id_in, json_lines, request, until, with},
+    stand_in::{QUICK_PAUSES, config, prompts, ready, set_file, started},
+};
 
 #[test]
 fn busy_and_idle_come_from_the_turns_and_the_output_is_printed() {
@@ -54,19 +35,10 @@ fn output_that_the_daemon_does_not_know_ends_no_conversation() {
     assert_eq!(rig.inject(request("s", "ramble", "now"))["reason"], "delivered");
     rig.await_session("idle");
     assert!(!rig.text("log").contains("the agent ended"));
+    assert!(rig.text("output").contains("heard: ramble"), "{}", rig.text("output"));
+    assert!(rig.text("output").contains("reject_once\u{fffd}"));
     rig.stop();
     assert!(rig.path("saved").exists(), "the agent had no time to end by itself");
-}
-
-#[test]
-fn an_output_that_nobody_reads_holds_up_no_shutdown() {
-    let mut rig = Rig::new(&scripted(""));
-    assert!(Command::new("mkfifo").arg(rig.path("output")).status().unwrap().success());
-    let mut output = fs::File::options().read(true).write(true).open(rig.path("output")).unwrap();
-    rig.start();
-    rig.send("s", &("more than a pipe holds\n".repeat(10_000) + "and an unfinished line"));
-    output.read_exact(&mut [0]).unwrap();
-    rig.stop();
 }
 
 #[test]
@@ -80,135 +52,151 @@ fn permission_is_denied_unless_the_config_allows_it() {
 }
 
 #[test]
-fn a_prompt_that_is_refused_fails_and_one_that_shows_no_sign_is_unconfirmed() {
-    let rig = ready("");
-    assert_eq!(rig.inject(request("s", "refuse", "immediate"))["reason"], "unavailable");
-    assert_eq!(rig.inject(request("s", "again", "immediate"))["reason"], "delivered");
-    rig.judge();
-
+fn a_prompt_that_shows_no_sign_in_time_is_unconfirmed() {
     let rig = ready("timeout_ms = 100");
     set_file(&rig, "hold", true);
     assert_eq!(rig.inject(request("s", "brood", "immediate"))["reason"], "unconfirmed");
     assert_eq!(rig.inject(request("s", "never", "immediate"))["reason"], "busy");
+    until("the silence is logged", || rig.text("log").contains("silent in its turn"));
     set_file(&rig, "hold", false);
     rig.await_session("idle");
     rig.judge();
 }
 
 #[test]
-fn an_agent_that_starts_gets_its_unread_mail_first_and_a_kill_loses_none_of_it() {
-    let mut rig = Rig::new(&scripted(QUICK_EXPIRY));
-    set_file(&rig, "broken", true);
-    rig.start();
-    rig.send("s", "one");
-    let last_to_expire = rig.send("s", "two");
-    rig.await_state(&last_to_expire, "expired");
-    rig.stop();
+fn a_prompt_that_was_written_is_never_failed_and_its_turn_ends_as_it_did() {
+    let rig = ready(QUICK_PAUSES);
+    let endings = [
+        ("unpaid", "unconfirmed", r#"Internal error {"errorName": "APIError", "status": 402}"#),
+        ("refuse", "unconfirmed", "Authentication required; log in with the agent's own program"),
+        ("quota", "delivered", r#"Internal error {"message": "You've hit your usage limit."}"#),
+        ("refusal", "delivered", "refusal"),
+        ("max_tokens", "delivered", "max_tokens"),
+        ("novel", "delivered", "of_a_later_version"),
+    ];
+    let texts = endings.map(|(order, ..)| format!("now, {order}"));
+    for (text, (_, reason, detail)) in texts.iter().zip(endings) {
+        assert_eq!(rig.inject(request("s", text, "immediate"))["reason"], reason, "{text}");
+        rig.await_session("idle");
+        assert_eq!(rig.get("sessions")["sessions"][0]["turn_end"], "error", "{text}");
+        assert!(rig.text("log").contains(&format!("end=error cause={detail:?}")), "{}", rig.text("log"));
+    }
+    assert_eq!(prompts(&rig), texts);
+    rig.judge();
+}
 
-    set_file(&rig, "broken", false);
+#[test]
+fn an_error_that_quotes_its_message_stays_out_of_the_log() {
+    let rig = ready("");
+    rig.send("s", &format!("{} quote", "a secret that is longer than any error's line. ".repeat(50)));
+    until("the turn has ended", || rig.text("log").contains("the turn ended"));
+    assert!(!rig.text("log").contains("secret") && rig.text("output").contains("secret"));
+}
+
+#[test]
+fn the_pause_after_a_failed_turn_doubles_up_to_the_last_retry() {
+    let rig = ready("[params]\nfirst_retry_ms = 1\nlast_retry_ms = 1100");
+    let began = std::time::Instant::now();
+    let last = ["quota", "quota", "fine"].map(|text| rig.send("s", text))[2].clone();
+    rig.await_state(&last, "delivered");
+    assert!(began.elapsed().as_millis() >= 2100);
+    assert_eq!(rig.status(&last)["failures"], 0);
+    rig.judge();
+}
+
+#[test]
+fn a_silent_turn_is_cancelled_and_an_agent_that_ignores_that_is_restarted() {
+    let rig = ready("silence_ms = 300");
+    set_file(&rig, "hold", true);
+    rig.send("s", "brood");
+    until("the turn is cancelled", || rig.text("log").contains("end=aborted"));
+    set_file(&rig, "hold", false);
+    rig.send("s", "hang");
+    rig.await_state(&rig.send("s", "next"), "delivered");
+    assert!(rig.text("log").contains("did not end its turn within 5s of a cancel"));
+    assert_eq!(prompts(&rig), ["brood", "hang", "next"]);
+    rig.judge();
+}
+
+#[test]
+fn an_agent_that_needs_a_login_says_so_and_the_config_chooses_the_way() {
+    for (settings, cause) in [
+        ("", "`session/new` failed: Authentication required; log in with"),
+        ("auth_method = 'browser'", r#"it takes no auth_method \"browser\"; log in with"#),
+    ] {
+        let rig = started("login", settings);
+        until("the agent has ended", || rig.text("log").contains("the agent ended"));
+        let log = rig.text("log");
+        assert!(log.contains(cause) && log.contains(r#"to one of \"api-key\" (API key)""#), "{log}");
+        assert!(!log.contains("signal"), "{log}");
+    }
+    let rig = started("login", "auth_method = 'api-key'");
+    rig.await_state(&rig.send("s", "hello"), "delivered");
+}
+
+#[test]
+fn a_line_break_of_unicode_cuts_no_line_that_the_daemon_writes() {
+    let rig = ready("[sessions.t]\ncommand = ['sh', '-c', 'cat > offer.jsonl']");
+    let text = "a\u{85}b\u{2028}c\u{2029}d";
+    for session in ["s", "t"] {
+        rig.await_state(&rig.send(session, text), "delivered");
+    }
+    assert_eq!(prompts(&rig), [text]);
+    assert_eq!(json_lines(&rig.text("offer.jsonl"))[0]["messages"][0]["text"], text);
+    assert!(rig.text("offer.jsonl").is_ascii() && rig.text("trace.jsonl").is_ascii());
+}
+
+#[test]
+fn an_endless_line_ends_its_agent() {
+    let rig = ready("");
+    assert_eq!(rig.inject(request("s", "babble", "now"))["reason"], "unconfirmed");
+    until("the cause is logged", || rig.text("log").contains("it wrote a line of over 16 MiB"));
+}
+
+/// Lets an agent flood until `enough`, and gives the most memory that the daemon has held, in MB.
+#[cfg(target_os = "linux")]
+fn flood(enough: impl FnOnce(&Rig)) -> u64 {
+    let mut rig = Rig::new(&config("", ""));
+    std::os::unix::fs::symlink("/dev/null", rig.path("output")).unwrap();
     set_file(&rig, "hold", true);
     rig.start();
-    until("the first turn runs", || prompts(&rig) == ["one"]);
-    let later = rig.send("s", "three");
-    rig.kill();
+    rig.send("s", "flood");
+    enough(&rig);
     set_file(&rig, "hold", false);
+    rig.await_state(&rig.send("s", "next"), "delivered");
+    rig.statistic("status", "VmHWM") >> 10
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn an_agent_that_floods_waits_for_the_daemon() {
+    let flooded = 30 << 20;
+    let peak = flood(|rig| until("it has flooded", || rig.statistic("io", "rchar") > flooded));
+    assert!(peak < 60, "{peak} MB");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+#[ignore = "takes 30 s"]
+fn a_flood_of_30_s_leaves_the_daemon_under_200_mb() {
+    let peak = flood(|_| std::thread::sleep(std::time::Duration::from_secs(30)));
+    println!("the daemon's peak: {peak} MB");
+    assert!(peak < 200);
+}
+
+#[test]
+fn outputs_that_nobody_reads_hold_up_neither_mail_nor_a_shutdown() {
+    let mut rig = Rig::new(&config("", "[sessions.held]"));
+    assert!(
+        Command::new("mkfifo").args(["output", "log"].map(|it| rig.path(it))).status().unwrap().success()
+    );
+    let open = |name| fs::File::options().read(true).write(true).open(rig.path(name)).unwrap();
+    let _unread = [open("output"), open("log")];
     rig.start();
-    rig.await_state(&later, "delivered");
-    let mut heard = prompts(&rig);
-    // The kill can fall before the daemon has stored that "one" went in.
-    heard.dedup();
-    assert_eq!(heard, ["one", "two", "three"]);
-    rig.judge();
-}
-
-#[test]
-fn unread_mail_that_a_starting_agent_refuses_outlasts_its_retention() {
-    let mut rig = ready(&format!("{QUICK_EXPIRY}key_retention_ms = 50"));
-    let id = rig.send("s", "refuse");
-    rig.await_state(&id, "expired");
-    for _ in 0..2 {
-        rig.stop();
-        fs::remove_file(rig.path("prompts.jsonl")).unwrap();
-        rig.start();
-        rig.await_session("idle");
-        assert_eq!(prompts(&rig), ["refuse"]);
-        until("the core has dropped it", || rig.call("GET", &format!("messages/{id}"), None).0 == 404);
-    }
-}
-
-#[test]
-fn an_agent_is_restarted_and_a_message_that_crashes_it_is_tried_only_once_more() {
-    let rig = ready("");
-    assert_eq!(rig.inject(request("s", "crash", "now"))["reason"], "unconfirmed");
-    rig.send("s", "next");
-    until("the next message goes in", || prompts(&rig).contains(&json!("next")));
-    assert_eq!(prompts(&rig), ["crash", "crash", "next"]);
-    rig.judge();
-}
-
-#[test]
-#[ignore = "needs `adapters/agents/install opencode`; .ci/checks.d/inboxd-agent runs it"]
-fn a_real_agent_shows_ac_1_to_ac_6() {
-    let mut rig = Rig::new("");
-    fs::create_dir(rig.path("work")).unwrap();
-    let agent = repository().join("adapters/agents/acp");
-    let config =
-        format!("[sessions.s]\nacp = ['{}', '.']\ncwd = 'work'\ntimeout_ms = 120000", agent.display());
-    fs::write(rig.path("config.toml"), config).unwrap();
-    rig.start();
-    rig.await_session("idle");
-    // The fields are AC-6's: one receipt, with all of them.
-    let inject = |flags: &str, code, fields: Value| {
-        let arguments =
-            ["inject", "--json", "--session", "s", "--delivery"].into_iter().chain(flags.split(' '));
-        let ran = rig.run(&arguments.collect::<Vec<_>>());
-        assert_eq!(ran.code, code, "{flags}: {}{}", ran.out, ran.err);
-        let receipt: Value = serde_json::from_str(&ran.out).unwrap();
-        let names = [
-            "reason",
-            "queued",
-            "downgraded",
-            "delivery_requested",
-            "delivery_effective",
-            "idempotency_status",
-        ];
-        assert_eq!(json!(names.map(|name| &receipt[name])), fields, "{flags}");
-        assert_eq!((&receipt["accepted"], receipt["message_id"].is_string()), (&json!(code == 0), code == 0));
-        receipt["message_id"].clone()
-    };
-    // The texts in the model's latest input, which holds the whole conversation.
-    let heard = || {
-        let input =
-            json_lines(&rig.text("work/calls.jsonl")).last().map(Value::to_string).unwrap_or_default();
-        let texts = ["alpha", "bravo", "charlie", "delta", "rejected"];
-        let mut found: Vec<_> = texts.iter().flat_map(|text| input.match_indices(text)).collect();
-        found.sort();
-        found.iter().map(|(_, text)| text.to_string()).collect::<Vec<_>>()
-    };
-
-    // AC-3.
-    let first = inject("now --key k alpha", 0, json!(["delivered", false, false, "now", "immediate", "new"]));
-    assert_eq!(heard(), ["alpha"]);
-    rig.await_session("idle");
-    // AC-4, with a turn that the model holds open.
-    set_file(&rig, "work/hold", true);
-    let queued = json!(["queued", true, false, "after_turn", "after_turn", "none"]);
-    inject("after_turn bravo", 0, queued.clone());
-    until("the model has it", || heard() == ["alpha", "bravo"]);
-    // AC-1.
-    inject("immediate rejected", 1, json!(["busy", false, false, "immediate", "none", "none"]));
-    inject("now --strict rejected", 1, json!(["busy", false, false, "now", "none", "none"]));
-    // AC-2, AC-4 again, and AC-5.
-    inject("now charlie", 0, json!(["downgraded_busy", true, true, "now", "after_turn", "none"]));
-    let last = inject("after_turn delta", 0, queued);
-    let repeat = json!(["delivered", false, false, "now", "immediate", "skipped_duplicate"]);
-    assert_eq!(inject("now --key k alpha", 0, repeat), first);
-    assert_eq!(heard(), ["alpha", "bravo"]);
-
-    set_file(&rig, "work/hold", false);
-    rig.await_state(last.as_str().unwrap(), "delivered");
-    rig.await_session("idle");
-    assert_eq!(heard(), ["alpha", "bravo", "charlie", "delta"]);
+    rig.send("s", &("more than a pipe and a queue hold\n".repeat(30_000) + "and an unfinished line"));
+    // Each refusal is logged with its session's id.
+    let unknown = "x".repeat(250);
+    (0..400).for_each(|_| assert_eq!(rig.inject(request(&unknown, "hi", "now"))["accepted"], false));
+    rig.await_state(&rig.send("s", "next"), "delivered");
     rig.stop();
-    rig.judge();
 }

@@ -234,7 +234,7 @@ fn a_config_saved_on_windows_is_read() {
 
 #[test]
 fn the_config_in_the_docs_for_a_command_door_works() {
-    let docs = fs::read_to_string(repository().join("docs/inboxd.md")).unwrap();
+    let docs = fs::read_to_string(repository().join("docs/doors.md")).unwrap();
     let blocks = docs.split("```toml\n").skip(1).filter_map(|block| block.split("```").next());
     let mut rig = Rig::new(blocks.into_iter().find(|block| block.contains("[sessions.logger]")).unwrap());
     let mut serve = rig.serve_command();

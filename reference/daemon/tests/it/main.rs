@@ -3,6 +3,7 @@
 #![cfg(unix)]
 
 mod agent_door;
+mod agent_restarts;
 mod api;
 mod bad_input;
 mod command_door;
@@ -10,7 +11,9 @@ mod commands;
 mod crashes;
 mod disk;
 mod nats;
+mod real_agents;
 mod recording;
 mod release;
 mod rig;
 mod simulated;
+mod stand_in;

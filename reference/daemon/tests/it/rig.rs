@@ -127,6 +127,15 @@ impl Rig {
         kill_process(Pid::from_child(&self.daemon.as_ref().unwrap().0), signal).unwrap();
     }
 
+    /// A number that Linux keeps of the daemon's process.
+    #[cfg(target_os = "linux")]
+    pub fn statistic(&self, file: &str, name: &str) -> u64 {
+        let table =
+            fs::read_to_string(format!("/proc/{}/{file}", self.daemon.as_ref().unwrap().0.id())).unwrap();
+        let row = table.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(':')).unwrap();
+        row.split_whitespace().next().unwrap().parse().unwrap()
+    }
+
     /// Sends SIGTERM, and waits for a clean end.
     pub fn stop(&mut self) {
         self.signal(Signal::TERM);

@@ -1,0 +1,202 @@
+//! What outlasts an agent: its conversation's id, and the mail that it must get when it next starts.
+//!
+//! The core never offers expired or unconfirmed mail again. So when an agent starts, such mail is read for it,
+//! and with it the mail that waits behind. Each message is then kept here, in a note of its own, until it has
+//! gone in. No conversation gets a message that may already be in it.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    ops::Deref,
+};
+
+use inbox_protocol::open::{Message, MessageId, MessageState, SessionId};
+use inbox_reference::{Record, Status, StoreError, Write};
+use serde::{Deserialize, Serialize};
+
+use super::{Handle, Refusal, notes::Note, state::State};
+
+/// The conversation that a session's agent last held.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct StoredConversation {
+    /// The agent's own id for it.
+    pub id: String,
+    /// Agents keep conversations by folder.
+    pub cwd: String,
+}
+
+#[derive(Default)]
+pub(super) struct Backlogs {
+    conversations: BTreeMap<SessionId, StoredConversation>,
+    mail: BTreeMap<MessageId, Kept>,
+    prompted: BTreeMap<MessageId, Prompted>,
+}
+
+/// It is kept whole, since the core drops read mail after its retention.
+#[derive(PartialEq, Serialize, Deserialize)]
+struct Kept {
+    place: u64,
+    message: Message,
+}
+
+/// What is known of a message that was written to an agent, beyond what the core knows.
+#[derive(PartialEq, Serialize, Deserialize)]
+struct Prompted {
+    session_id: SessionId,
+    /// If not, it may be in the present conversation, and a new one gets it.
+    went_in: bool,
+}
+
+impl Backlogs {
+    pub fn load(records: &[Record]) -> Result<Self, StoreError> {
+        Ok(Self {
+            conversations: Note::Conversation("").all(records)?,
+            mail: Note::Backlog("").all(records)?,
+            prompted: Note::Prompted("").all(records)?,
+        })
+    }
+
+    /// Adds messages behind those that are there.
+    pub fn keep(&mut self, messages: Vec<Message>) -> Vec<Write> {
+        let first = self.mail.values().map(|kept| kept.place + 1).max().unwrap_or(0);
+        let keep = |(place, message): (u64, Message)| {
+            let id = message.message_id.clone();
+            let kept = self.mail.entry(id.clone()).or_insert(Kept { place, message });
+            Note::Backlog(&id).put(kept)
+        };
+        (first..).zip(messages).map(keep).collect()
+    }
+
+    /// The writes that bring `records` up to date, after a migration or a time when the store was down.
+    pub fn missing_from(&self, records: &[Record]) -> Vec<Write> {
+        let stored = Self::load(records).unwrap_or_default();
+        let mut writes = changes(&stored.conversations, &self.conversations, |id| Note::Conversation(id));
+        writes.extend(changes(&stored.mail, &self.mail, |id| Note::Backlog(id)));
+        writes.extend(changes(&stored.prompted, &self.prompted, |id| Note::Prompted(id)));
+        writes
+    }
+
+    fn mark(&mut self, Message { message_id, session_id, .. }: &Message, went_in: bool) -> Write {
+        let prompted = Prompted { session_id: session_id.clone(), went_in };
+        let write = Note::Prompted(message_id).put(&prompted);
+        self.prompted.insert(message_id.clone(), prompted);
+        write
+    }
+
+    fn went_in(&mut self, message: &Message) -> Vec<Write> {
+        let id = &message.message_id;
+        if self.mail.remove(id).is_none() {
+            return vec![self.mark(message, true)];
+        }
+        self.prompted.remove(id);
+        vec![Note::Backlog(id).delete(), Note::Prompted(id).delete()]
+    }
+
+    /// The session's mail that can go into its conversation, in order.
+    fn due(&self, session_id: &SessionId) -> Vec<Message> {
+        let is_due = |message: &Message| {
+            message.session_id == *session_id && !self.prompted.contains_key(&message.message_id)
+        };
+        let mut due: Vec<_> = self.mail.values().filter(|kept| is_due(&kept.message)).collect();
+        due.sort_by_key(|kept| kept.place);
+        due.into_iter().map(|kept| kept.message.clone()).collect()
+    }
+}
+
+impl State {
+    fn conversation_opened(
+        &mut self,
+        id: &SessionId,
+        conversation: StoredConversation,
+        resumed: bool,
+    ) -> Result<Vec<Message>, Refusal> {
+        let statuses = self.statuses_for(id)?;
+        let unconfirmed = statuses.iter().filter(|status| status.state == MessageState::Unconfirmed);
+        let unconfirmed: BTreeSet<_> = unconfirmed.map(|status| &status.message.message_id).collect();
+        let Backlogs { conversations, mail, prompted } = &mut self.backlogs;
+        let is_spent = |message_id: &MessageId, it: &mut Prompted| {
+            it.session_id == *id && if it.went_in { !unconfirmed.contains(message_id) } else { !resumed }
+        };
+        let mut writes: Vec<_> =
+            prompted.extract_if(.., is_spent).map(|(id, _)| Note::Prompted(&id).delete()).collect();
+        writes.push(Note::Conversation(id).put(&conversation));
+        conversations.insert(id.clone(), conversation);
+
+        let is_stranded = |Status { message, state, .. }: &Status| match state {
+            MessageState::Expired => true,
+            MessageState::Unconfirmed if !resumed => !prompted.contains_key(&message.message_id),
+            // It was read for the agent before, in a commit that failed.
+            MessageState::Unconfirmed | MessageState::Waiting => mail.contains_key(&message.message_id),
+            _ => false,
+        };
+        if statuses.iter().any(is_stranded) {
+            let mut read = self.read(id.clone())?;
+            read.retain(|message| {
+                self.backlogs.prompted.get(&message.message_id).is_none_or(|it| !it.went_in)
+            });
+            for message in read.iter().filter(|it| resumed && unconfirmed.contains(&it.message_id)) {
+                writes.push(self.backlogs.mark(message, false));
+            }
+            writes.extend(self.backlogs.keep(read));
+        }
+        self.store(writes);
+        Ok(self.backlogs.due(id))
+    }
+
+    /// While the store is down a change is only remembered, and the next start stores it.
+    fn store(&mut self, writes: Vec<Write>) {
+        if self.is_running() {
+            self.batch.writes.extend(writes);
+        }
+    }
+}
+
+impl Handle {
+    pub(crate) async fn last_conversation(
+        &self,
+        id: SessionId,
+    ) -> Result<Option<StoredConversation>, Refusal> {
+        self.ask(move |state| Ok(state.backlogs.conversations.get(&id).cloned())).await
+    }
+
+    /// Stores an agent's conversation, and gives the mail that it must get before any offer.
+    pub(crate) async fn conversation_opened(
+        &self,
+        id: SessionId,
+        conversation: StoredConversation,
+        resumed: bool,
+    ) -> Result<Vec<Message>, Refusal> {
+        self.ask(move |state| state.conversation_opened(&id, conversation, resumed)).await
+    }
+
+    /// Stores that a message of the backlog is about to be written to its agent.
+    pub(crate) async fn may_go_in(&self, message: &Message) -> Result<(), Refusal> {
+        let message = message.clone();
+        self.ask(move |state| {
+            state.core()?;
+            let write = state.backlogs.mark(&message, false);
+            state.store(vec![write]);
+            Ok(())
+        })
+        .await
+    }
+
+    /// No conversation is to get this message again. That holds even if it cannot be stored.
+    pub(crate) async fn went_in(&self, message: &Message) {
+        let message = message.clone();
+        self.tell(move |state| {
+            let writes = state.backlogs.went_in(&message);
+            state.store(writes);
+        })
+        .await;
+    }
+}
+
+fn changes<K: Ord + Deref<Target = str>, V: PartialEq + Serialize>(
+    stored: &BTreeMap<K, V>,
+    wanted: &BTreeMap<K, V>,
+    note: impl Fn(&str) -> Note<'_>,
+) -> Vec<Write> {
+    let gone = stored.keys().filter(|key| !wanted.contains_key(key)).map(|key| note(key).delete());
+    let changed = wanted.iter().filter(|(key, value)| stored.get(key) != Some(value));
+    gone.chain(changed.map(|(key, value)| note(key).put(value))).collect()
+}

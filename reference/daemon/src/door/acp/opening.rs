@@ -1,0 +1,140 @@
+//! From a started program to an open conversation: `initialize`, `authenticate`, and a session.
+
+use agent_client_protocol_schema::{
+    ProtocolVersion,
+    v1::{
+        AGENT_METHOD_NAMES as METHODS, AuthMethod, AuthenticateRequest, ErrorCode, Implementation,
+        InitializeRequest, InitializeResponse, LoadSessionRequest, NewSessionRequest, ResumeSessionRequest,
+        SessionId,
+    },
+};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde_json::value::RawValue;
+use tracing::warn;
+
+use super::{
+    agent::Agent,
+    connection::{AgentError, Ended},
+};
+use crate::door::SessionConfig;
+
+/// The response to `initialize` is parsed whole, which takes many times its size.
+const MAX_INTRODUCTION_BYTES: usize = 1 << 20;
+
+/// What an agent has said of itself.
+pub(super) struct Introduction(InitializeResponse);
+
+impl Agent<'_> {
+    pub async fn introduce(&mut self, config: &SessionConfig) -> Result<Introduction, Ended> {
+        let client = Implementation::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION"));
+        let request = InitializeRequest::new(ProtocolVersion::V1).client_info(client);
+        let response = self.call(METHODS.initialize, request).await?;
+        let response = response.map_err(|error| Ended::GivenUp(format!("`initialize` failed: {error}")))?;
+        if response.get().len() > MAX_INTRODUCTION_BYTES {
+            return Err(Ended::GivenUp("its answer to `initialize` is over 1 MiB".into()));
+        }
+        let introduction = Introduction(read(METHODS.initialize, &response)?);
+        let version = introduction.0.protocol_version;
+        if version != ProtocolVersion::V1 {
+            return Err(Ended::GivenUp(format!("it speaks version {version} of the protocol, and not 1")));
+        }
+        if let Some(wanted) = &config.auth_method {
+            if !introduction.usable_methods().any(|method| *method.id().0 == **wanted) {
+                let choices = introduction.ways_to_log_in();
+                return Err(Ended::GivenUp(format!("it takes no auth_method {wanted:?}; {choices}")));
+            }
+            self.ask(&introduction, METHODS.authenticate, AuthenticateRequest::new(wanted.clone())).await?;
+        }
+        Ok(introduction)
+    }
+
+    /// Goes on with a conversation, and returns whether the agent could.
+    pub async fn resume(
+        &mut self,
+        introduction: &Introduction,
+        config: &SessionConfig,
+        id: &SessionId,
+    ) -> Result<bool, Ended> {
+        let capabilities = &introduction.0.agent_capabilities;
+        let response = if capabilities.session_capabilities.resume.is_some() {
+            self.call(METHODS.session_resume, ResumeSessionRequest::new(id.clone(), &config.cwd)).await?
+        } else if capabilities.load_session {
+            self.call(METHODS.session_load, LoadSessionRequest::new(id.clone(), &config.cwd)).await?
+        } else {
+            return Ok(false);
+        };
+        match response {
+            Ok(_) => Ok(true),
+            // The conversation is still there for whoever logs in.
+            Err(error) if error.code == Some(ErrorCode::AuthRequired) => {
+                Err(Ended::GivenUp(format!("it cannot resume: {}", introduction.explain(&error))))
+            }
+            Err(error) => {
+                warn!(conversation = ?id.0, cause = error.to_string(), "the agent cannot resume, and begins anew");
+                Ok(false)
+            }
+        }
+    }
+
+    pub async fn begin(
+        &mut self,
+        introduction: &Introduction,
+        config: &SessionConfig,
+    ) -> Result<SessionId, Ended> {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct NewSession {
+            session_id: SessionId,
+        }
+        let response =
+            self.ask(introduction, METHODS.session_new, NewSessionRequest::new(&config.cwd)).await?;
+        read(METHODS.session_new, &response).map(|NewSession { session_id }| session_id)
+    }
+
+    async fn ask(
+        &mut self,
+        introduction: &Introduction,
+        method: &str,
+        params: impl Serialize,
+    ) -> Result<Box<RawValue>, Ended> {
+        let response = self.call(method, params).await?;
+        response
+            .map_err(|error| Ended::GivenUp(format!("`{method}` failed: {}", introduction.explain(&error))))
+    }
+}
+
+impl Introduction {
+    /// Whether it takes `_session/steering`, an extension that Codex's and Claude Code's adapters share.
+    pub fn can_be_steered(&self) -> bool {
+        self.0.meta.as_ref().and_then(|meta| meta.get("steering")).is_some_and(|it| it["supported"] == true)
+    }
+
+    /// An error, with the ways to log in if that is what it asks for.
+    pub fn explain(&self, error: &AgentError) -> String {
+        match error.code {
+            Some(ErrorCode::AuthRequired) => format!("{error}; {}", self.ways_to_log_in()),
+            _ => error.to_string(),
+        }
+    }
+
+    /// The others are for a client that has a terminal to run the agent in.
+    fn usable_methods(&self) -> impl Iterator<Item = &AuthMethod> {
+        self.0.auth_methods.iter().filter(|method| !matches!(method, AuthMethod::Terminal(_)))
+    }
+
+    fn ways_to_log_in(&self) -> String {
+        let methods: Vec<_> =
+            self.usable_methods().map(|method| format!("{:?} ({})", method.id().0, method.name())).collect();
+        match methods.join(", ") {
+            none if none.is_empty() => "log in with the agent's own program".into(),
+            methods => {
+                format!("log in with the agent's own program, or set `auth_method` to one of {methods}")
+            }
+        }
+    }
+}
+
+fn read<T: DeserializeOwned>(method: &str, response: &RawValue) -> Result<T, Ended> {
+    serde_json::from_str(response.get())
+        .map_err(|cause| Ended::GivenUp(format!("its answer to `{method}` cannot be read: {cause}")))
+}
