@@ -30,6 +30,7 @@ impl Reporter {
         let is_news = *last != remark;
         if is_news {
             last.clone_from(&remark);
+            self.daemon.door_remark(self.session_id.clone(), remark).await;
         }
         is_news
     }

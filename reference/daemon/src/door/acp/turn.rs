@@ -20,7 +20,10 @@ use super::{
     conversation::Conversation,
     incoming::{PromptResponse, SteeringOutcome, SteeringResponse, parse},
 };
-use crate::door::{offers::Offer, wording::heading};
+use crate::{
+    daemon::{Turn, TurnOutcome},
+    door::{offers::Offer, wording::heading},
+};
 
 const STEERING_METHOD: &str = "_session/steering";
 /// How long an agent has to end a turn that was cancelled.
@@ -77,16 +80,20 @@ impl Conversation<'_, '_> {
         let response = self.follow(&mut turn).await;
         let (end, detail) = match &response {
             Ok(response) => self.ending(response, turn.silence),
-            Err(cause) => (TurnEnd::Error, Some(format!("the agent ended: {cause}"))),
+            Err(cause) => (TurnOutcome::Died, Some(format!("the agent ended: {cause}"))),
         };
         // Mail of the backlog that the agent dies on is not tried again, or it could never start.
-        if matches!(response, Ok(Ok(_))) && end != TurnEnd::Aborted || is_backlog && response.is_err() {
+        if matches!(response, Ok(Ok(_))) && end != TurnOutcome::Aborted || is_backlog && response.is_err() {
             self.went_in(&mut turn).await;
         }
         let Running { messages, prompt, steering, .. } = turn;
         drop((prompt, steering));
         self.record(&messages, end, detail).await;
-        response.map(|_| end)
+        response.map(|_| match end {
+            TurnOutcome::Completed => TurnEnd::Completed,
+            TurnOutcome::Aborted => TurnEnd::Aborted,
+            _ => TurnEnd::Error,
+        })
     }
 
     fn hand_over(&mut self, method: &str, prompt: PromptRequest, offer: Option<Offer>) -> Handing {
@@ -134,6 +141,9 @@ impl Conversation<'_, '_> {
                 }
             }
             Heard::Work => self.went_in(turn).await,
+            Heard::Step if self.can_steer(turn) => {
+                self.reporter.daemon.step(self.reporter.session_id.clone()).await;
+            }
             Heard::Step | Heard::Life => {}
         }
     }
@@ -207,26 +217,27 @@ impl Conversation<'_, '_> {
         Ok(())
     }
 
-    fn ending(&self, response: &Response, silence: Silence) -> (TurnEnd, Option<String>) {
+    fn ending(&self, response: &Response, silence: Silence) -> (TurnOutcome, Option<String>) {
         let reason = match response {
             Ok(response) => parse::<PromptResponse>(response).unwrap_or_default().stop_reason.0,
-            Err(error) => return (TurnEnd::Error, Some(self.introduction.explain(error))),
+            Err(error) => return (TurnOutcome::Error, Some(self.introduction.explain(error))),
         };
         match (reason.as_str(), silence) {
             // Some agents end a cancelled turn as if it had run its course.
             ("cancelled" | "end_turn", Silence::Cancelled { .. }) => {
-                (TurnEnd::Aborted, Some("it was cancelled, since it was silent for `silence_ms`".into()))
+                (TurnOutcome::Aborted, Some("it was cancelled, since it was silent for `silence_ms`".into()))
             }
-            ("end_turn", _) => (TurnEnd::Completed, None),
-            ("cancelled", _) => (TurnEnd::Aborted, Some(reason)),
-            ("", _) => (TurnEnd::Error, Some("the agent gave no stop reason".into())),
-            (reason, _) => (TurnEnd::Error, Some(shorten(reason, 100).into_owned())),
+            ("end_turn", _) => (TurnOutcome::Completed, None),
+            ("cancelled", _) => (TurnOutcome::Aborted, Some(reason)),
+            ("", _) => (TurnOutcome::Error, Some("the agent gave no stop reason".into())),
+            (reason, _) => (TurnOutcome::Error, Some(shorten(reason, 100).into_owned())),
         }
     }
 
-    async fn record(&mut self, messages: &[Message], end: TurnEnd, detail: Option<String>) {
+    async fn record(&mut self, messages: &[Message], end: TurnOutcome, detail: Option<String>) {
         let session_id = &self.reporter.session_id;
         let message_ids: Vec<_> = messages.iter().map(|message| message.message_id.clone()).collect();
+        let answer = self.agent.transcript.take_answer();
         self.agent.transcript.end_line().await;
         if let Some(detail) = &detail {
             self.agent.transcript.remark(&format!("{end}: {detail}")).await;
@@ -236,6 +247,7 @@ impl Conversation<'_, '_> {
         } else {
             info!(?session_id, ?message_ids, %end, "the turn ended");
         }
+        self.reporter.daemon.turn_ended(session_id.clone(), message_ids, Turn { end, detail, answer }).await;
         self.reporter.remark(None).await;
     }
 }
