@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use inbox_protocol::open::{Input, MachineId, NodeError, NodeFactory, Output, Params, Ready, Reply};
+use inbox_protocol::open::{Input, MachineId, Millis, NodeError, NodeFactory, Output, Params, Ready, Reply};
 
 use crate::{EPOCH, host::Host};
 
@@ -19,7 +19,9 @@ impl Implementation {
     pub fn probe(factory: Arc<dyn NodeFactory>) -> Result<Self, NodeError> {
         let mut host = Host::install(&*factory).map_err(NodeError::new)?;
         let init = host.init(&"a".into(), Params::default(), Vec::new());
-        let reply = host.exchange(&Input::new(init, EPOCH))?;
+        let mut input = Input::new(init, EPOCH);
+        input.monotonic_ms = Some(Millis::ZERO);
+        let reply = host.exchange(&input)?;
         let ready = declaration(&reply).map_err(|problem| host.error(problem))?.clone();
         Ok(Self { factory, core: ready.clone().into_core(), ready })
     }

@@ -1,6 +1,6 @@
 //! How far a run may go, and how it ended.
 
-use inbox_protocol::{Millis, Rule};
+use inbox_protocol::{Millis, Rule, RuleId};
 
 /// How far a run may go before it ends without a verdict.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,12 +48,20 @@ pub enum Ending {
 pub struct Miss {
     /// The step, counted from 0.
     pub step: usize,
-    /// The rule that the step names.
+    /// The rule that the step names, if it is a profile's.
     pub rule: Option<Rule>,
+    pub(crate) rule_id: Option<RuleId>,
     /// What should have happened.
     pub expected: String,
     /// What did.
     pub seen: String,
+}
+
+impl Miss {
+    /// The rule that the step names, be it a profile's or a feature's.
+    pub fn rule_id(&self) -> Option<RuleId> {
+        self.rule_id
+    }
 }
 
 /// How much happened in a run.

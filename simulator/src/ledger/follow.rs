@@ -3,12 +3,12 @@
 use std::{slice, sync::Arc};
 
 use inbox_protocol::open::{
-    Address, Call, CarryOutcome, Event, EventKind, FileOutcome, InputKind, MachineId, Message, MessageId,
-    Millis, Notice, OfferOutcome, Output, Receipt,
+    Address, Call, CarryOutcome, Claims, Event, EventKind, Feature, FileOutcome, InputKind, MachineId,
+    Message, MessageId, Millis, Notice, OfferOutcome, Output, Receipt, Undelivered,
 };
 use serde_json::Value;
 
-use super::{Ledger, MessageRef, Named, OpenAttempt, OpenRequest};
+use super::{IsBounce, Ledger, MessageRef, Named, OpenAttempt, OpenRequest};
 use crate::{
     clock::{Clock, Moment},
     scenario::{AttemptOutcome, Label, Standing},
@@ -18,6 +18,7 @@ use crate::{
 pub(crate) struct Place<'a> {
     pub machine: usize,
     pub id: &'a MachineId,
+    pub claims: Claims,
     pub clock: &'a Clock,
     pub filed_id_retention: Millis,
     pub now: Millis,
@@ -49,8 +50,9 @@ impl OpenRequest {
         Address { machine, session_id: self.text("session_id").unwrap_or_default().into() }
     }
 
-    fn subscriber(&self, here: &MachineId) -> Option<Address> {
-        self.field("notify_when_idle").filter(|wanted| **wanted == Value::Bool(true))?;
+    /// Its sender, if the field `flag` asks for that to be told.
+    fn sender_if(&self, flag: &str, here: &MachineId) -> Option<Address> {
+        self.field(flag).filter(|wanted| **wanted == Value::Bool(true))?;
         Some(Address { machine: here.clone(), session_id: self.text("from")?.into() })
     }
 }
@@ -76,8 +78,8 @@ impl Ledger {
             }
         }
         for output in &reply.outputs {
-            if let Output::Noticed { message_id, in_reply_to, notice, .. } = output {
-                self.noticed(message_id, in_reply_to, *notice, place);
+            if let Output::Noticed { message_id, in_reply_to, notice, undelivered } = output {
+                self.noticed(message_id, in_reply_to, *notice, *undelivered, place);
             }
         }
         for output in &reply.outputs {
@@ -92,6 +94,11 @@ impl Ledger {
                         self[message].expiries.push((expiry.reason, place.now));
                         self.set_standing(message, Standing::Expired, place);
                     }
+                }
+                Output::Stale { message_id, .. } => {
+                    let Some(message) = self.find(message_id) else { continue };
+                    self[message].stale.get_or_insert(place.now);
+                    self.set_standing(message, Standing::Stale, place);
                 }
                 Output::Mail { messages, .. } => {
                     for message in messages {
@@ -139,7 +146,8 @@ impl Ledger {
         let message = self.enter(id);
         match self.filing(message, place.machine).map(|filing| filing.standing) {
             None => {
-                self[message].subscriber = request.subscriber(place.id);
+                self[message].subscriber = request.sender_if("notify_when_idle", place.id);
+                self[message].bounce_to = request.sender_if("notify_undelivered", place.id);
                 self.file(message, request.to(place.id), Standing::Waiting, place);
             }
             // The id of a request that was offered and then rejected is free again.
@@ -173,17 +181,22 @@ impl Ledger {
         if let Some(subscriber) = &carried.notify {
             self[message].subscriber = Some(subscriber.clone());
         }
+        if let Some(sender) = carried.bounce_to() {
+            self[message].bounce_to = Some(sender);
+        }
         if let Some(first) = self.filing_mut(message, place.machine) {
             first.doubtful |= place.may_forget(first.since);
             return;
         }
-        let is_repeat = carried.in_reply_to.as_ref().is_some_and(|about| !self.takes_notice(about, place));
+        let is_bounce = place.claims.has(Feature::Bounce) && carried.undelivered().is_some();
+        let is_repeat =
+            carried.in_reply_to.as_ref().is_some_and(|about| !self.takes_notice(about, is_bounce, place));
         self.file(message, carried.to(), if is_repeat { Standing::Absent } else { Standing::Waiting }, place);
     }
 
-    /// IDLE-4: a machine files one notice about each message.
-    fn takes_notice(&mut self, about: &MessageId, place: &Place) -> bool {
-        let key = (place.machine, about.clone());
+    /// IDLE-4 and BOUNCE-2: a machine files one notice and one bounce about each message.
+    fn takes_notice(&mut self, about: &MessageId, is_bounce: IsBounce, place: &Place) -> bool {
+        let key = (place.machine, about.clone(), is_bounce);
         let is_first = self.notices.get(&key).is_none_or(|&earlier| place.may_forget(earlier));
         if is_first {
             self.notices.insert(key, place.moment());
@@ -191,16 +204,28 @@ impl Ledger {
         is_first
     }
 
-    fn noticed(&mut self, id: &MessageId, about: &MessageId, says: Notice, place: &Place) {
+    fn noticed(
+        &mut self,
+        id: &MessageId,
+        about: &MessageId,
+        says: Notice,
+        undelivered: Option<Undelivered>,
+        place: &Place,
+    ) {
         let Some(original) = self.find(about) else { return };
         let notice = self.enter(id);
-        self[original].notices.push((says, place.now, notice));
-        let Some(subscriber) = self[original].subscriber.clone() else { return };
-        if subscriber.machine == *place.id {
-            self.takes_notice(about, place);
+        let original = &mut self[original];
+        match undelivered {
+            Some(why) => original.bounces.push((why, place.now, notice)),
+            None => original.notices.push((says, place.now, notice)),
+        }
+        let sender = if undelivered.is_some() { &original.bounce_to } else { &original.subscriber };
+        let Some(sender) = sender.clone() else { return };
+        if sender.machine == *place.id {
+            self.takes_notice(about, undelivered.is_some(), place);
         }
         if self.filing(notice, place.machine).is_none() {
-            self.file(notice, subscriber, Standing::Waiting, place);
+            self.file(notice, sender, Standing::Waiting, place);
         }
     }
 

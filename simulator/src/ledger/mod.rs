@@ -14,7 +14,9 @@ use std::{
 
 pub(crate) use attempts::{Attempts, REMEMBERED};
 pub(crate) use follow::Place;
-use inbox_protocol::open::{Address, Call, Event, ExpiryReason, MessageId, Millis, Notice, Receipt};
+use inbox_protocol::open::{
+    Address, Call, Event, ExpiryReason, MessageId, Millis, Notice, Receipt, Undelivered,
+};
 use indexmap::IndexMap;
 
 use crate::{
@@ -26,8 +28,8 @@ use crate::{
 pub(crate) struct MessageRef(usize);
 
 /// One message, across all machines.
+#[derive(Default)]
 pub(crate) struct Record {
-    id: MessageId,
     /// Its first label.
     pub label: Option<Label>,
     pub offers: Attempts,
@@ -37,21 +39,17 @@ pub(crate) struct Record {
     pub filed: Option<Millis>,
     pub reached: Option<Millis>,
     pub expiries: Vec<(ExpiryReason, Millis)>,
-    /// The notices made in reply to it.
+    pub stale: Option<Millis>,
+    /// The notices made in reply to it, bounces aside.
     pub notices: Vec<(Notice, Millis, MessageRef)>,
+    pub bounces: Vec<(Undelivered, Millis, MessageRef)>,
     /// The session that its subscription tells.
     subscriber: Option<Address>,
+    bounce_to: Option<Address>,
     copies: Vec<Filing>,
 }
 
 impl Record {
-    fn new(id: &MessageId) -> Self {
-        let (label, offers, carries, failures, filed, reached, expiries, notices, subscriber, copies) =
-            Default::default();
-        let id = id.clone();
-        Self { id, label, offers, carries, failures, filed, reached, expiries, notices, subscriber, copies }
-    }
-
     /// Where it was first filed.
     pub fn first_machine(&self) -> Option<usize> {
         self.copies.first().map(|filing| filing.machine)
@@ -109,13 +107,15 @@ struct OpenAttempt {
     messages: Vec<(MessageRef, u64)>,
 }
 
+type IsBounce = bool;
+
 pub(crate) struct Ledger {
     records: IndexMap<MessageId, Record>,
     mailboxes: IndexMap<(usize, Address), Mailbox>,
     labels: HashMap<Label, Named>,
     calls: Vec<Calls>,
-    /// When each machine filed a notice in reply to each message.
-    notices: HashMap<(usize, MessageId), Moment>,
+    /// When each machine filed a notice in reply to each message, and apart from that a bounce.
+    notices: HashMap<(usize, MessageId, IsBounce), Moment>,
     /// How many messages wait, on all machines.
     pub waiting: u64,
     /// How often a message's standing has changed.
@@ -131,7 +131,7 @@ impl Ledger {
 
     /// The record of this id, which is made if there is none.
     pub fn enter(&mut self, id: &MessageId) -> MessageRef {
-        self.find(id).unwrap_or_else(|| MessageRef(self.records.insert_full(id.clone(), Record::new(id)).0))
+        self.find(id).unwrap_or_else(|| MessageRef(self.records.insert_full(id.clone(), Record::default()).0))
     }
 
     pub fn find(&self, id: &MessageId) -> Option<MessageRef> {
@@ -144,7 +144,7 @@ impl Ledger {
     }
 
     pub fn id(&self, message: MessageRef) -> &MessageId {
-        &self[message].id
+        self.records.get_index(message.0).expect("no record is ever removed").0
     }
 
     pub fn name(&mut self, label: &Label, named: Named) {
@@ -176,6 +176,11 @@ impl Ledger {
         !calls.requests.is_empty() || !calls.attempts.is_empty()
     }
 
+    /// How many requests have no receipt, and no message yet.
+    pub fn postponed_requests(&self, machine: usize) -> u64 {
+        self.calls[machine].requests.values().filter(|request| request.message.is_none()).count() as u64
+    }
+
     /// Whether an open offer holds mail that has yet to reach its session.
     pub fn offers_news(&self, machine: usize, call: Call) -> bool {
         let messages = self.calls[machine].attempts.get(&call).into_iter().flat_map(|open| &open.messages);
@@ -189,7 +194,8 @@ impl Ledger {
         let Some(message) = self.find(id) else { return false };
         self.filing(message, place.machine).is_some_and(|first| {
             let is_read = matches!(first.standing, Standing::Delivered | Standing::Read) && !first.doubtful;
-            place.may_forget(first.since) && (!is_read || self[message].subscriber.is_some())
+            let tells_sender = self[message].subscriber.is_some() || self[message].bounce_to.is_some();
+            place.may_forget(first.since) && (!is_read || tells_sender)
         })
     }
 

@@ -2,17 +2,47 @@
 
 use inbox_protocol::{
     DeliveryEffective, DeliveryRequested, ExpiryReason, IdempotencyStatus, MachineId, Notice, Reason, Rule,
+    RuleId, Undelivered,
 };
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_with::skip_serializing_none;
 
 use super::{Comparison, Expr, Label, SessionRef, is_default};
 
+/// A file has one key, `rule`, for the two fields.
+macro_rules! with_one_rule_key {
+    ($($step:ident),+) => {$(
+        impl $step {
+            /// The rule that a miss breaks, be it a profile's or a feature's.
+            pub fn rule_id(&self) -> Option<RuleId> {
+                self.rule.map(RuleId::from).or(self.feature_rule)
+            }
+        }
+
+        impl Serialize for $step {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                Self::serialize(&Self { feature_rule: self.rule_id(), ..self.clone() }, serializer)
+            }
+        }
+
+        impl<'de> Deserialize<'de> for $step {
+            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                let mut step = Self::deserialize(deserializer)?;
+                step.rule = step.feature_rule.take_if(|rule| rule.core().is_some()).and_then(RuleId::core);
+                Ok(step)
+            }
+        }
+    )+};
+}
+
+with_one_rule_key!(Await, Expect);
+
 /// Something that must happen to a message. It names exactly one event.
 #[skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
+#[serde(remote = "Self", deny_unknown_fields)]
+#[schemars(rename = "Await")]
 pub struct Await {
     /// An offer of this message.
     pub offer: Option<Label>,
@@ -28,6 +58,10 @@ pub struct Await {
     pub expired: Option<Label>,
     /// A notice is made in reply to this message.
     pub notice: Option<Label>,
+    /// This message goes stale.
+    pub stale: Option<Label>,
+    /// A bounce is made of this message.
+    pub bounce: Option<Label>,
     /// With `offer` or `carry`: its answer.
     pub outcome: Option<AttemptOutcome>,
     /// With `offer` or `carry`: which one, counted from the start of the run.
@@ -36,7 +70,9 @@ pub struct Await {
     pub reason: Option<ExpiryReason>,
     /// With `notice`: what it says.
     pub says: Option<Notice>,
-    /// With `notice`: a label for it.
+    /// With `bounce`: the cause that it gives.
+    pub undelivered: Option<Undelivered>,
+    /// With `notice` or `bounce`: a label for it.
     #[serde(rename = "as")]
     pub label: Option<Label>,
     /// A name for the time at which it happened.
@@ -46,8 +82,12 @@ pub struct Await {
     /// The run goes on if it does not happen.
     #[serde(default, skip_serializing_if = "is_default")]
     pub optional: bool,
-    /// The rule that a miss breaks.
+    /// The rule that a miss breaks, if it is a profile's.
+    #[serde(skip)]
     pub rule: Option<Rule>,
+    /// The rule that a miss breaks.
+    #[serde(rename = "rule")]
+    pub feature_rule: Option<RuleId>,
 }
 
 /// The answer to an offer or a carry.
@@ -85,6 +125,8 @@ pub(crate) enum Awaited {
     Reached,
     Expired,
     Notice,
+    Stale,
+    Bounce,
 }
 
 impl Await {
@@ -98,17 +140,24 @@ impl Await {
             (Awaited::Reached, &self.reached),
             (Awaited::Expired, &self.expired),
             (Awaited::Notice, &self.notice),
+            (Awaited::Stale, &self.stale),
+            (Awaited::Bounce, &self.bounce),
         ];
-        let (event, label) = only(events.map(|(event, label)| Some((event, label.as_ref()?))))
-            .ok_or("`await` takes one of offer, carry, receipt, filed, reached, expired and notice")?;
+        let (event, label) = only(events.map(|(event, label)| Some((event, label.as_ref()?)))).ok_or(
+            "`await` takes one of offer, carry, receipt, filed, reached, expired, notice, stale and bounce",
+        )?;
         if self.outcome.is_some_and(|outcome| outcome.answers() != event) {
             Err("that `outcome` is no answer to what is awaited")
         } else if self.nth.is_some() && !matches!(event, Awaited::Offer | Awaited::Carry) {
             Err("`nth` goes with `offer` or `carry`")
         } else if self.reason.is_some() && event != Awaited::Expired {
             Err("`reason` goes with `expired`")
-        } else if (self.says.is_some() || self.label.is_some()) && event != Awaited::Notice {
-            Err("`says` and `as` go with `notice`")
+        } else if self.says.is_some() && event != Awaited::Notice {
+            Err("`says` goes with `notice`")
+        } else if self.undelivered.is_some() && event != Awaited::Bounce {
+            Err("`undelivered` goes with `bounce`")
+        } else if self.label.is_some() && !matches!(event, Awaited::Notice | Awaited::Bounce) {
+            Err("`as` goes with `notice` or `bounce`")
         } else {
             Ok((event, label))
         }
@@ -118,7 +167,8 @@ impl Await {
 /// Something that must be so. It has exactly one of `receipt`, `message`, `session` and `that`.
 #[skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
+#[serde(remote = "Self", deny_unknown_fields)]
+#[schemars(rename = "Expect")]
 pub struct Expect {
     /// The request whose receipt this is about.
     pub receipt: Option<Label>,
@@ -155,8 +205,12 @@ pub struct Expect {
     pub reached: Option<Vec<Label>>,
     /// A comparison that holds.
     pub that: Option<Comparison>,
-    /// The rule that a miss breaks.
+    /// The rule that a miss breaks, if it is a profile's.
+    #[serde(skip)]
     pub rule: Option<Rule>,
+    /// The rule that a miss breaks.
+    #[serde(rename = "rule")]
+    pub feature_rule: Option<RuleId>,
 }
 
 /// Where a message stands on one machine.
@@ -177,6 +231,8 @@ pub enum Standing {
     Expired,
     /// An offer of it was answered `unknown`, or cut off by a kill.
     Unconfirmed,
+    /// Its deadline passed, and the node has said so.
+    Stale,
 }
 
 /// What an `expect` is about.
@@ -194,7 +250,7 @@ impl Expect {
         let reads_receipt = self.accepted.is_some()
             || self.same_as.is_some()
             || self.other_than.is_some()
-            || self.reads_inbox_fields();
+            || self.reads_more_fields();
         if (reads_receipt || self.pending) && self.receipt.is_none() {
             return Err("a receipt's fields go with `receipt`");
         }
@@ -216,8 +272,8 @@ impl Expect {
         .ok_or("`expect` takes one of receipt, message, session and that")
     }
 
-    /// Whether it looks at a field that receipts only have under `inbox`.
-    pub(super) fn reads_inbox_fields(&self) -> bool {
+    /// Whether it looks at a field that receipts only have under `receipts`.
+    fn reads_more_fields(&self) -> bool {
         self.queued.is_some()
             || self.downgraded.is_some()
             || self.delivery_requested.is_some()

@@ -66,6 +66,7 @@ pub(crate) enum Tally {
     Carries,
     Failures,
     Notices,
+    Bounces,
 }
 
 /// Gives names their values. `None` is a value that does not exist at this point of the run.

@@ -1,6 +1,6 @@
 //! Steps that bring mail to a node.
 
-use inbox_protocol::{Caller, Importance, Kind, MachineId, MessageId, Notice, SessionId, Text};
+use inbox_protocol::{Caller, Importance, Kind, MachineId, MessageId, Notice, SessionId, Text, Undelivered};
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
@@ -54,6 +54,14 @@ pub struct Send {
     pub kind: Option<Kind>,
     /// A session on `via`, to be told when the receiver has gone idle.
     pub notify: Option<SessionId>,
+    /// The session on `via` that sends it.
+    pub from: Option<SessionId>,
+    /// Whether the sender is told if it does not get through. True needs `from` or `notify`.
+    pub bounce: Option<bool>,
+    /// Whether it may enter a running turn.
+    pub steer: Option<bool>,
+    /// How long after its filing it goes stale.
+    pub expires_in: Option<Expr>,
     /// Where it comes from.
     pub source: Option<Text>,
     /// `low`, `normal` or `high`.
@@ -70,6 +78,10 @@ pub struct Send {
 }
 
 impl Send {
+    pub(crate) fn has_key(&self) -> bool {
+        self.key.is_some() || self.key_bytes.is_some()
+    }
+
     /// This request, with what it leaves open taken from `earlier`.
     pub(crate) fn over(self, earlier: &Self) -> Self {
         let earlier = earlier.clone();
@@ -86,6 +98,10 @@ impl Send {
             caller: self.caller.or(earlier.caller),
             kind: self.kind.or(earlier.kind),
             notify: self.notify.or(earlier.notify),
+            from: self.from.or(earlier.from),
+            bounce: self.bounce.or(earlier.bounce),
+            steer: self.steer.or(earlier.steer),
+            expires_in: self.expires_in.or(earlier.expires_in),
             source: self.source.or(earlier.source),
             importance: self.importance.or(earlier.importance),
             set: self.set.or(earlier.set),
@@ -113,7 +129,7 @@ pub struct File {
     pub to: SessionRef,
     /// Its id. The default is a new one.
     pub id: Option<MessageId>,
-    /// The default is `message`, or `notice` with `in_reply_to` or `notice`.
+    /// The default is `message`, or `notice` with `in_reply_to`, `notice` or `undelivered`.
     pub kind: Option<Kind>,
     /// The default is the session's owner.
     pub caller: Option<Caller>,
@@ -127,11 +143,45 @@ pub struct File {
     pub in_reply_to: Option<Label>,
     /// What it says, as a notice. The default is `idle`.
     pub notice: Option<Notice>,
+    /// Makes it a bounce that gives this cause.
+    pub undelivered: Option<Undelivered>,
+    /// The session that sent it.
+    pub from: Option<SessionRef>,
+    /// The session to tell if it does not get through.
+    pub bounce_to: Option<SessionRef>,
+    /// Whether it may enter a running turn.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub steer: bool,
+    /// How long after its filing it goes stale.
+    pub expires_in: Option<Expr>,
 }
 
 impl File {
+    /// A plain message for this session.
+    pub fn to(to: SessionRef) -> Self {
+        let (label, id, kind, caller, text, text_bytes, notify, in_reply_to, notice) = Default::default();
+        let (undelivered, from, bounce_to, steer, expires_in) = Default::default();
+        Self {
+            label,
+            to,
+            id,
+            kind,
+            caller,
+            text,
+            text_bytes,
+            notify,
+            in_reply_to,
+            notice,
+            undelivered,
+            from,
+            bounce_to,
+            steer,
+            expires_in,
+        }
+    }
+
     pub(crate) fn kind(&self) -> Kind {
-        let is_notice = self.in_reply_to.is_some() || self.notice.is_some();
+        let is_notice = self.in_reply_to.is_some() || self.notice.is_some() || self.undelivered.is_some();
         if is_notice { Kind::Notice } else { self.kind.unwrap_or(Kind::Message) }
     }
 }

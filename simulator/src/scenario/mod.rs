@@ -9,10 +9,12 @@ mod mail;
 mod name;
 mod needs;
 mod parse;
+mod schema;
 mod setup;
 mod simplify;
 mod step;
 mod validate;
+mod written;
 
 use std::collections::BTreeMap;
 
@@ -20,12 +22,14 @@ pub use check::{AttemptOutcome, Await, Expect, Standing};
 pub(crate) use check::{Awaited, Subject};
 pub use expr::{Comparison, Expr};
 pub(crate) use expr::{Scope, Tally};
-use inbox_protocol::{MachineId, Param, Params, Profile, Ready, Rule, SessionId, SessionState};
+use inbox_protocol::{
+    Claim, Feature, MachineId, Param, Params, Profile, Ready, Rule, RuleId, SessionId, SessionState, open,
+};
 use indexmap::IndexMap;
 pub use mail::{Delivery, File, Replay, Send};
 pub use name::{Label, SessionRef};
-use schemars::JsonSchema;
-use serde::{Deserialize, Deserializer, Serialize, de::Error};
+pub(crate) use needs::{allow, allow_all, with_their_needs};
+use serde::{Deserialize, Serialize};
 pub use setup::SessionSetup;
 pub use step::{
     Advance, Answer, Crash, Cut, Door, DoorAnswer, Hub, HubAction, InputType, Network, SessionChange, Step,
@@ -33,6 +37,7 @@ pub use step::{
 };
 pub use validate::Invalid;
 pub(crate) use validate::MAX_MACHINES;
+use written::Written;
 
 /// The version of the scenario format.
 pub const SCENARIO_VERSION: u32 = 1;
@@ -45,39 +50,34 @@ pub(crate) const DEFAULT_OWNER: &str = "ops";
 pub type Machines = IndexMap<MachineId, IndexMap<SessionId, SessionSetup>>;
 
 /// What the world does around the nodes in one run.
-#[serde_with::skip_serializing_none]
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(from = "Written", into = "Written")]
 pub struct Scenario {
     /// The format's version.
-    #[serde(default = "first_version", deserialize_with = "known_version")]
     pub version: u32,
     /// The name that reports and filters use.
     pub id: String,
     /// What it shows.
-    #[serde(default, skip_serializing_if = "is_default")]
     pub about: String,
     /// It is skipped unless every node declares these profiles.
-    #[serde(default, skip_serializing_if = "is_default")]
     pub needs: Vec<Profile>,
-    /// Rules that the run must put to the test.
-    #[serde(default, skip_serializing_if = "is_default")]
+    /// The same for features. A file lists them under `needs` too.
+    pub features: Vec<Feature>,
+    /// What it uses where it is declared, and does without elsewhere.
+    pub uses: Vec<Claim>,
+    /// Rules that the run must put to the test, if they bind the node.
     pub covers: Vec<Rule>,
+    /// The same for the rules of features. A file lists them under `covers` too.
+    pub feature_covers: Vec<RuleId>,
     /// Values that `init` proposes in place of the contract's defaults.
-    #[serde(default, skip_serializing_if = "is_default")]
     pub params: BTreeMap<Param, Expr>,
     /// It is skipped unless these hold for the parameters in force on every machine.
-    #[serde(default, skip_serializing_if = "is_default")]
     pub only_if: Vec<Comparison>,
     /// Each machine's sessions at the start.
-    #[serde(default = "one_session")]
-    #[schemars(with = "BTreeMap<String, BTreeMap<String, SessionSetup>>")]
     pub machines: Machines,
     /// Offsets of machines' clocks.
-    #[serde(default, skip_serializing_if = "is_default")]
     pub clocks: BTreeMap<MachineId, Expr>,
     /// Seeds the network's loss, duplication and jitter.
-    #[serde(default, skip_serializing_if = "is_default")]
     pub seed: u64,
     /// What happens, in order.
     pub steps: Vec<Step>,
@@ -91,7 +91,10 @@ impl Scenario {
             id: id.into(),
             about: String::new(),
             needs: Vec::new(),
+            features: Vec::new(),
+            uses: Vec::new(),
             covers: Vec::new(),
+            feature_covers: Vec::new(),
             params: BTreeMap::new(),
             only_if: Vec::new(),
             machines: one_session(),
@@ -99,6 +102,45 @@ impl Scenario {
             seed: 0,
             steps: Vec::new(),
         }
+    }
+
+    /// All that its file lists under `needs`: the profiles, and then the features.
+    pub fn claims(&self) -> Vec<Claim> {
+        self.needs.iter().map(|&it| it.into()).chain(self.features.iter().map(|&it| it.into())).collect()
+    }
+
+    /// Replaces [`Self::needs`] and [`Self::features`].
+    pub fn set_claims(&mut self, claims: impl IntoIterator<Item = Claim>) {
+        (self.needs, self.features) = Default::default();
+        for claim in claims {
+            match claim {
+                Claim::Profile(profile) => self.needs.push(profile),
+                Claim::Feature(feature) => self.features.push(feature),
+            }
+        }
+    }
+
+    /// All that its file lists under `covers`.
+    pub fn covered(&self) -> Vec<RuleId> {
+        self.covers.iter().map(|&it| it.into()).chain(self.feature_covers.iter().copied()).collect()
+    }
+
+    /// Replaces [`Self::covers`] and [`Self::feature_covers`].
+    pub fn set_covered(&mut self, rules: impl IntoIterator<Item = RuleId>) {
+        (self.covers, self.feature_covers) = Default::default();
+        for rule in rules {
+            match rule.core() {
+                Some(core) => self.covers.push(core),
+                None => self.feature_covers.push(rule),
+            }
+        }
+    }
+
+    /// A profile or feature that it needs and that `node` does not have.
+    pub fn missing(&self, node: &open::Ready) -> Option<Claim> {
+        let (listed, declared) = (self.claims(), node.claims());
+        let implied = with_their_needs(listed.iter().copied());
+        listed.into_iter().chain(implied.iter()).find(|&claim| !allow(declared, claim))
     }
 
     /// A profile that it needs and that `node` does not declare.
@@ -113,19 +155,6 @@ impl Scenario {
             params.set(param, value.amount(&Params::default()).unwrap_or_default());
         }
         params
-    }
-}
-
-fn first_version() -> u32 {
-    1
-}
-
-fn known_version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
-    match u32::deserialize(deserializer)? {
-        version @ 1..=SCENARIO_VERSION => Ok(version),
-        version => Err(D::Error::custom(format!(
-            "this scenario has format version {version}, and this tool reads version {SCENARIO_VERSION}"
-        ))),
     }
 }
 

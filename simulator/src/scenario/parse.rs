@@ -124,9 +124,10 @@ impl<'a> Parser<'a> {
             "carries" => Term::Tally(Tally::Carries, self.name()?.into()),
             "failures" => Term::Tally(Tally::Failures, self.name()?.into()),
             "notices" => Term::Tally(Tally::Notices, self.name()?.into()),
+            "bounces" => Term::Tally(Tally::Bounces, self.name()?.into()),
             _ => {
                 return Err(format!(
-                    "`{function}` is not one of wait, min, max, timer, offers, carries, failures and notices"
+                    "`{function}` is not one of wait, min, max, timer, offers, carries, failures, notices and bounces"
                 ));
             }
         })

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use inbox_protocol::SessionState;
+use inbox_protocol::{Claim, Feature, Profile, SessionState};
 
-use super::{Delivery, Expr, Scenario, Send, SessionChange, Step, needs::implies, validate::Names};
+use super::{Delivery, Expr, Scenario, Send, SessionChange, Step, needs::with_their_needs, validate::Names};
 
 /// For each named field that is set, a copy of `$value` with that field at its default.
 macro_rules! each_cleared {
@@ -58,13 +58,20 @@ impl Scenario {
         each_cleared!(self; clocks, params, seed).chain(machines).chain(sessions).chain(params)
     }
 
-    /// Lists only the profiles that the steps use, so that the file serves more nodes.
+    /// Lists only the profiles and features that the steps use, so that the file serves more nodes.
     fn with_fewer_needs(&self) -> Option<Self> {
         let mut names = Names::new(self).ok()?;
         names.machines().ok()?;
         self.steps.iter().try_for_each(|step| names.step(step)).ok()?;
-        let fewer = self.edited(|scenario| scenario.needs.retain(|&need| implies(&names.used, need)));
-        Some(fewer).filter(|fewer| fewer.needs != self.needs)
+        let used = with_their_needs(names.used);
+        let has_part =
+            Feature::PARTS_OF_INBOX.iter().any(|&part| used.has(part) && !self.features.contains(&part));
+        let is_used = |claim: &Claim| used.has(*claim) || (has_part && *claim == Profile::Inbox.into());
+        let fewer = self.edited(|scenario| {
+            scenario.set_claims(self.claims().into_iter().filter(is_used));
+            scenario.uses.retain(is_used);
+        });
+        Some(fewer).filter(|fewer| fewer != self)
     }
 
     fn with_valid<'a>(&self, steps: impl Iterator<Item = &'a Step>) -> Self {
@@ -85,7 +92,7 @@ impl Step {
         match self {
             Self::Send(send) => send.simpler().into_iter().map(|send| Self::Send(Box::new(send))).collect(),
             Self::File(file) => {
-                each_cleared!(file; kind, caller, text, text_bytes, notify).map(Self::File).collect()
+                each_cleared!(file; kind, caller, text, text_bytes, notify, from, bounce_to, steer, expires_in).map(Self::File).collect()
             }
             Self::Session(change) => change.simpler(),
             Self::Door(door) => each_cleared!(door; times, turn, silent).map(Self::Door).collect(),
@@ -113,6 +120,7 @@ impl Send {
         let mut simpler: Vec<_> = Some(bare).filter(|bare| bare != self).into_iter().collect();
         simpler.extend(each_cleared!(self; count, delivery, strict, text, text_bytes, key, key_bytes, fill));
         simpler.extend(each_cleared!(self; caller, kind, notify, source, importance, set, omit, raw, via));
+        simpler.extend(each_cleared!(self; from, bounce, steer, expires_in));
         if self.delivery == Some(Delivery::Immediate) {
             simpler.push(Self { delivery: Some(Delivery::Now), ..self.clone() });
         }

@@ -210,9 +210,11 @@ pub struct Network {
     pub jitter: Option<Expr>,
     /// The percentage of datagrams that are lost.
     #[serde(default, skip_serializing_if = "is_default")]
+    #[schemars(range(max = 100))]
     pub loss: u8,
     /// The percentage of datagrams that arrive twice.
     #[serde(default, skip_serializing_if = "is_default")]
+    #[schemars(range(max = 100))]
     pub duplicate: u8,
     /// When a carry without an answer is `unreachable`. The default is 30 s.
     pub timeout: Option<Expr>,

@@ -1,16 +1,16 @@
-//! Checks that a scenario's names refer to something, and that it lists the profiles that it uses.
+//! Checks that a scenario's names refer to something, and that it lists the profiles and features that it uses.
 
 use std::collections::{BTreeSet, HashMap};
 
 use inbox_protocol::{
-    Address, DeliveryEffective, DeliveryRequested, IdempotencyStatus, Importance, MachineId, Param, Params,
-    Profile, Reason, SessionId, SessionState,
+    Address, Claim, Claims, DeliveryEffective, DeliveryRequested, Feature, IdempotencyStatus, Importance,
+    MachineId, Param, Params, Profile, Reason, SessionId, SessionState,
 };
 
 use super::{
     Expect, Expr, HUB, Label, Scenario, Send, SessionChange, SessionRef, Step, Subject,
     expr::Term,
-    needs::implies,
+    needs::{allow, with_their_needs},
     parse::{self, short_name},
 };
 
@@ -57,7 +57,7 @@ fn under(key: &'static str, checked: Checked) -> Checked {
 }
 
 impl Scenario {
-    /// Finds the first name that refers to nothing, profile that is used but not listed, or step whose
+    /// Finds the first name that refers to nothing, profile or feature that is used but not listed, or step whose
     /// keys do not go together.
     pub fn validate(&self) -> Result<(), Invalid> {
         under("id", require(!self.id.trim().is_empty(), "`id` is empty"))?;
@@ -85,8 +85,10 @@ pub(super) struct Names<'a> {
     /// Each message's label, with its request if a `send` made it.
     labels: HashMap<Label, Option<Send>>,
     marks: BTreeSet<Label>,
-    /// The profiles that the checked parts rely on.
-    pub(super) used: BTreeSet<Profile>,
+    /// What `needs` and `uses` list, and all that those need.
+    listed: Claims,
+    /// What the checked parts rely on.
+    pub(super) used: BTreeSet<Claim>,
 }
 
 impl<'a> Names<'a> {
@@ -97,7 +99,8 @@ impl<'a> Names<'a> {
             sessions.keys().map(|id| Address { machine: machine.clone(), session_id: id.clone() })
         });
         let (labels, marks, used) = Default::default();
-        Ok(Self { scenario, first, sessions: sessions.collect(), labels, marks, used })
+        let listed = with_their_needs(scenario.claims().into_iter().chain(scenario.uses.iter().copied()));
+        Ok(Self { scenario, first, sessions: sessions.collect(), labels, marks, listed, used })
     }
 
     pub(super) fn machines(&mut self) -> Checked {
@@ -106,13 +109,15 @@ impl<'a> Names<'a> {
         require(!machines.contains_key(HUB), "no machine can be named `hub`")?;
         let is_named = |at: &Address| !at.session_id.is_empty();
         require(!machines.contains_key("") && self.sessions.iter().all(is_named), "a name is empty")?;
-        self.profiles((machines.len() > 1).then_some(Profile::Carrier))?;
-        self.profiles(machines.values().flat_map(|sessions| sessions.values()).flat_map(|s| s.needs()))
+        let setups = machines.values().flat_map(|sessions| sessions.values()).flat_map(|setup| setup.needs());
+        let needed = (machines.len() > 1).then_some(Profile::Carrier.into()).into_iter().chain(setups);
+        // A run cannot do without its machines and sessions, so `uses` is not enough.
+        self.rely_on(needed, with_their_needs(self.scenario.claims()))
     }
 
     /// Checks a step, and takes note of the names that it brings in.
     pub(super) fn step(&mut self, step: &Step) -> Checked {
-        self.profiles(step.needs())?;
+        self.rely_on(step.needs(), self.listed)?;
         match step {
             Step::Send(send) => self.send(send),
             Step::Read(at) | Step::Busy(at) | Step::Idle(at) | Step::End(at) => self.session(at),
@@ -133,7 +138,7 @@ impl<'a> Names<'a> {
             Step::File(file) => {
                 self.machine(&file.to.machine)?;
                 require(file.id.as_deref() != Some(""), "`id` is empty")?;
-                self.labels(&file.in_reply_to).and(self.exprs([&file.text_bytes]))?;
+                self.labels(&file.in_reply_to).and(self.exprs([&file.text_bytes, &file.expires_in]))?;
                 self.define(&file.label, None)
             }
             Step::Network(network) => {
@@ -175,18 +180,26 @@ impl<'a> Names<'a> {
         if let Some(Importance::Other(word)) = &send.importance {
             return Err(unknown("importance", word, Importance::WORDS));
         }
-        self.exprs([&send.text_bytes, &send.key_bytes, &send.count])?;
+        self.exprs([&send.text_bytes, &send.key_bytes, &send.count, &send.expires_in])?;
+        let has_sender = send.from.is_some() || send.notify.is_some();
+        require(has_sender || send.bounce != Some(true), "`bounce` needs `from` or `notify`")?;
+        let is_one_sender =
+            send.from.as_ref().zip(send.notify.as_ref()).is_none_or(|(from, notify)| from == notify);
+        require(is_one_sender, "`from` and `notify` name the same session: the request has one `from`")?;
         let via = send.via.as_ref().unwrap_or(self.first);
-        send.notify.iter().try_for_each(|name| self.subscriber(via, name))?;
-        self.profiles(send.needs(via))?;
+        send.notify.iter().chain(&send.from).try_for_each(|name| self.sender(via, name))?;
+        self.rely_on(send.needs(via, self.listed), self.listed)?;
         self.define(&send.label.clone(), Some(send))
     }
 
     /// It need not exist, but `a/s1` is a slip: the node would be blamed for not knowing that session.
-    fn subscriber(&self, via: &MachineId, name: &SessionId) -> Checked {
+    fn sender(&self, via: &MachineId, name: &SessionId) -> Checked {
         let has_machine = name.split_once('/').is_some_and(|(on, _)| self.scenario.machines.contains_key(on));
         let exists = self.sessions.contains(&Address { machine: via.clone(), session_id: name.clone() });
-        require(exists || !has_machine, "`notify` takes a session on `via`, without the machine's name")
+        require(
+            exists || !has_machine,
+            "`notify` and `from` take a session on `via`, without the machine's name",
+        )
     }
 
     fn change(&mut self, change: &SessionChange) -> Checked {
@@ -211,12 +224,16 @@ impl<'a> Names<'a> {
         }
     }
 
-    fn profiles(&mut self, needed: impl IntoIterator<Item = Profile>) -> Checked {
-        for profile in needed {
-            if !implies(&self.scenario.needs, profile) {
-                return Err(invalid(format!("this uses the profile `{profile}`: add it to `needs`")));
+    fn rely_on(&mut self, needed: impl IntoIterator<Item = Claim>, listed: Claims) -> Checked {
+        for claim in needed {
+            if !allow(listed, claim) {
+                let or = if claim == Feature::Restart.into() { " or the profile `wake`" } else { "" };
+                return Err(invalid(format!(
+                    "this uses the {} `{claim}`{or}: add it to `needs`",
+                    claim.kind()
+                )));
             }
-            self.used.insert(profile);
+            self.used.insert(if listed.has(claim) { claim } else { Profile::Wake.into() });
         }
         Ok(())
     }

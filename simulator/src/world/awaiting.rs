@@ -1,8 +1,8 @@
 //! The `await` step.
 
-use inbox_protocol::{ExpiryReason, Millis, Rule};
+use inbox_protocol::{ExpiryReason, Millis, RuleId};
 
-use super::{Flow, Halt, World, skip};
+use super::{Flow, Halt, World, applies, skip};
 use crate::{
     Ending, Miss,
     ledger::{Attempts, MessageRef, Named, REMEMBERED},
@@ -28,6 +28,7 @@ struct Found {
 impl World<'_> {
     /// What a label stands for. An expectation about a message that was never sent proves nothing.
     pub(super) fn subject(&self, label: &Label) -> Flow<&Named> {
+        applies(!self.altered.contains(label))?;
         self.ledger.named(label).map_or_else(
             || {
                 skip(format!(
@@ -39,12 +40,19 @@ impl World<'_> {
         )
     }
 
-    pub(super) fn miss(&self, rule: Option<Rule>, expected: String, seen: String) -> Halt {
-        Ending::Missed(Miss { step: self.step, rule, expected, seen }).into()
+    pub(super) fn miss(&self, rule: Option<RuleId>, expected: String, seen: String) -> Halt {
+        // A node with `wake` also runs the scenarios of `restart`, whose rule it need not have claimed.
+        let binds = |rule: &RuleId| self.machines.values().any(|machine| rule.applies_to(machine.claims));
+        let rule_id = rule.filter(|rule| rule.core().is_some() || binds(rule));
+        let rule = rule_id.and_then(RuleId::core);
+        Ending::Missed(Miss { step: self.step, rule, rule_id, expected, seen }).into()
     }
 
     pub(super) fn await_event(&mut self, step: &Await) -> Flow {
         let (event, label) = step.event().map_err(|_| Halt::Inapplicable)?;
+        if self.altered.contains(label) {
+            self.altered.extend(step.label.clone());
+        }
         let &Named { machine, travels, .. } =
             self.subject(label).map_err(|halt| if step.optional { Halt::Inapplicable } else { halt })?;
         let nth = self.optional(machine, &step.nth)?.map(|nth| nth.max(1));
@@ -64,7 +72,7 @@ impl World<'_> {
             return if step.optional {
                 Ok(())
             } else {
-                Err(self.miss(step.rule, expected, self.history(label)))
+                Err(self.miss(step.rule_id(), expected, self.history(label)))
             };
         };
         if let Some((message, nth)) = self.ledger.message(label).zip(found.attempt) {
@@ -103,6 +111,13 @@ impl World<'_> {
             Awaited::Expired => {
                 record?.expiries.iter().find(|it| step.reason.is_none_or(|why| why == it.0))?.1
             }
+            Awaited::Stale => record?.stale?,
+            Awaited::Bounce => {
+                let made =
+                    record?.bounces.iter().find(|it| step.undelivered.is_none_or(|why| why == it.0))?;
+                notice = Some(made.2);
+                made.1
+            }
             Awaited::Notice => {
                 let made = record?.notices.iter().find(|it| step.says.is_none_or(|says| says == it.0))?;
                 notice = Some(made.2);
@@ -120,8 +135,11 @@ impl World<'_> {
         let round = self.largest(|params| params.last_retry_ms + params.slack_ms) + in_transit;
         let attempts = self.machines.values().map(|machine| machine.params.wake_attempts).max();
         let rounds = attempts.max(wanted.nth).unwrap_or_default().saturating_add(2);
-        let may_outwait_pacing =
-            wanted.event == Awaited::Expired && wanted.step.reason != Some(ExpiryReason::Failed);
+        let may_outwait_pacing = wanted.event == Awaited::Bounce
+            || (wanted.event == Awaited::Expired && wanted.step.reason != Some(ExpiryReason::Failed));
+        let deadline =
+            self.sends.get(wanted.label).and_then(|send| self.optional(0, &send.expires_in).ok()?);
+        let deadline = deadline.filter(|_| matches!(wanted.event, Awaited::Stale | Awaited::Bounce));
         let lifetimes = self.largest(|params| {
             let spans = [
                 (true, params.local_wake_lifetime_ms),
@@ -132,7 +150,10 @@ impl World<'_> {
             spans.into_iter().filter(|span| span.0).fold(Millis::ZERO, |sum, span| sum + span.1)
         });
         let setback = self.machines.values().map(|machine| machine.clock.setback(self.now)).max();
-        lifetimes + Millis(round.0.saturating_mul(rounds)) + setback.unwrap_or_default()
+        lifetimes
+            + Millis(deadline.unwrap_or_default())
+            + Millis(round.0.saturating_mul(rounds))
+            + setback.unwrap_or_default()
     }
 
     /// What has become of a message, for someone who expected something else.
@@ -160,6 +181,7 @@ impl World<'_> {
         }
         facts.extend(record.expiries.iter().map(|(reason, at)| format!("expired as `{reason}` at {at}")));
         facts.extend(record.notices.iter().take(3).map(|(says, at, _)| format!("notice `{says}` at {at}")));
+        facts.extend(record.bounces.iter().take(3).map(|(why, at, _)| format!("bounce `{why}` at {at}")));
         format!("at {}, `{label}` is {}", self.now, facts.join("; "))
     }
 }
@@ -180,6 +202,10 @@ impl Wanted<'_> {
             Awaited::Filed => format!("`{label}` is filed by its machine"),
             Awaited::Reached => format!("`{label}` reaches its session"),
             Awaited::Expired => format!("`{label}` expires{}", detail("as", step.reason.as_ref().map(word))),
+            Awaited::Stale => format!("`{label}` goes stale"),
+            Awaited::Bounce => {
+                format!("a bounce of `{label}`{}", detail("as", step.undelivered.as_ref().map(word)))
+            }
             Awaited::Notice => {
                 format!("a notice about `{label}`{}", detail("that says", step.says.as_ref().map(word)))
             }

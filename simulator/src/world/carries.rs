@@ -10,7 +10,7 @@ use indexmap::IndexMap;
 
 use super::{
     Flow, Halt, World, applies,
-    requests::sized,
+    requests::{is_valid_deadline, sized},
     time::{Appointment, Slot},
 };
 use crate::{
@@ -166,7 +166,10 @@ impl World<'_> {
         // No node accepts an empty text, so none would carry one.
         applies(!text.is_empty())?;
         self.count_text(text.len() as u64)?;
-        let message = Message {
+        let expires_in = self.optional(machine, &file.expires_in)?.map(Millis);
+        applies(expires_in.is_none_or(is_valid_deadline))?;
+        let says = if file.undelivered.is_some() { Notice::Expired } else { Notice::Idle };
+        let mut message = Message {
             message_id: file.id.clone().unwrap_or_else(|| format!("outside-{}", self.mail).into()),
             kind,
             caller: Some(file.caller.clone().unwrap_or_else(|| self.owner(&to))),
@@ -175,11 +178,16 @@ impl World<'_> {
             importance: Some(Importance::Normal),
             notify: file.notify.as_ref().map(|subscriber| subscriber.on(first)),
             in_reply_to,
-            notice: (kind == Kind::Notice).then_some(file.notice.unwrap_or(Notice::Idle)),
+            notice: (kind == Kind::Notice).then_some(file.notice.unwrap_or(says)),
             unknown: Default::default(),
             machine: to.machine,
             session_id: to.session_id,
         };
+        message.set_undelivered(file.undelivered);
+        message.set_sender(file.from.as_ref().map(|sender| sender.on(first)));
+        message.set_bounce_to(file.bounce_to.as_ref().map(|sender| sender.on(first)));
+        message.set_steer(file.steer);
+        message.set_expires_in_ms(expires_in);
         if let Some(label) = &file.label {
             let message = Some(self.ledger.enter(&message.message_id));
             self.ledger.name(label, Named { machine, travels: false, message, receipt: None });

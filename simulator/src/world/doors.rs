@@ -4,7 +4,11 @@ use std::collections::VecDeque;
 
 use inbox_protocol::open::{Call, InputKind, Kind, Message, Millis, OfferOutcome, Profile, SessionState};
 
-use super::{Flow, Halt, World, sessions::SessionIndex, time::Appointment};
+use super::{
+    Flow, Halt, World,
+    sessions::{LiveSession, SessionIndex},
+    time::Appointment,
+};
 use crate::{
     countdown::Countdown,
     scenario::{self, DoorAnswer, word},
@@ -25,11 +29,32 @@ pub(super) struct Offer {
     /// None if the machine has no such session.
     session: Option<usize>,
     is_user_turn: bool,
+    /// For a steer offer, the turn that it is to enter: how many had ended before it.
+    turn: Option<u64>,
 }
 
 impl Offer {
-    pub fn new(call: Call, session: Option<usize>, messages: &[Message]) -> Self {
-        Self { call, session, is_user_turn: messages.iter().any(|message| message.kind == Kind::UserTurn) }
+    pub fn new(call: Call, session: Option<usize>, messages: &[Message], turn: Option<u64>) -> Self {
+        Self {
+            call,
+            session,
+            is_user_turn: messages.iter().any(|message| message.kind == Kind::UserTurn),
+            turn,
+        }
+    }
+
+    /// Once its turn has ended, a steer offer is an ordinary one.
+    fn steers(&self, live: &LiveSession) -> bool {
+        self.turn == Some(live.turns_ended)
+    }
+
+    /// Whether a door can give this answer to it.
+    fn admits(&self, outcome: OfferOutcome, live: &LiveSession) -> bool {
+        match outcome {
+            OfferOutcome::Busy => !self.steers(live),
+            OfferOutcome::Draft => !self.steers(live) && self.is_user_turn,
+            OfferOutcome::Ok | OfferOutcome::Failed | OfferOutcome::Unknown => true,
+        }
     }
 }
 
@@ -89,8 +114,12 @@ impl World<'_> {
             return Some(if can_fail { OfferOutcome::Failed } else { OfferOutcome::Ok });
         };
         let at = SessionIndex { machine, index };
+        let is_exempt = match self[at].door.answer.peek() {
+            DoorAnswer::Busy => !offer.admits(OfferOutcome::Busy, &self[at]),
+            DoorAnswer::Draft => !offer.admits(OfferOutcome::Draft, &self[at]),
+            _ => false,
+        };
         let door = &mut self[at].door;
-        let is_exempt = door.answer.peek() == DoorAnswer::Draft && !offer.is_user_turn;
         let wanted = match if is_exempt { DoorAnswer::Ok } else { door.answer.take() } {
             DoorAnswer::Ok => None,
             DoorAnswer::Busy => Some(OfferOutcome::Busy),
@@ -108,8 +137,9 @@ impl World<'_> {
     /// Settles on `wanted` if that can be said, and else on the truth, and makes the session fit the answer.
     fn decide(&mut self, at: SessionIndex, offer: Offer, wanted: Option<OfferOutcome>) -> OfferOutcome {
         let (machine, live) = (&self.machines[at.machine], &self[at]);
-        let can_decline = machine.has(Profile::Wake) && machine.has(Profile::Queue);
-        let outcome = match wanted.filter(|&wanted| wanted != OfferOutcome::Draft || offer.is_user_turn) {
+        let steers = offer.steers(live);
+        let can_decline = machine.has(Profile::Wake) && machine.has(Profile::Queue) && !steers;
+        let outcome = match wanted.filter(|&wanted| offer.admits(wanted, live)) {
             _ if live.is(SessionState::Ended) => OfferOutcome::Failed,
             Some(wanted) => wanted,
             None if can_decline && live.is(SessionState::Busy) => OfferOutcome::Busy,
@@ -120,6 +150,7 @@ impl World<'_> {
             OfferOutcome::Failed => return outcome,
             OfferOutcome::Draft => self[at].session.draft = true,
             OfferOutcome::Busy => self[at].session.state = SessionState::Busy,
+            OfferOutcome::Ok | OfferOutcome::Unknown if steers => {}
             OfferOutcome::Ok | OfferOutcome::Unknown => self.start_turn(at, offer),
         }
         self[at].untold = true;

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use inbox_protocol::open::{Event, EventKind, Input, InputKind, NodeError, Output, Profile, Reply};
+use inbox_protocol::open::{Event, EventKind, Feature, Input, InputKind, NodeError, Output, Profile, Reply};
 
-use super::{Flow, World, applies, check_profiles, doors::Offer, machine::Process};
+use super::{Flow, World, applies, check_needs, doors::Offer, machine::Process};
 use crate::{
     Ending,
     cluster::declaration,
@@ -36,6 +36,9 @@ impl World<'_> {
         applies(self.machines[index].is_running() && self.may_kill(index))?;
         self.cut_off_offers(index);
         self.cut_off_carries(index);
+        if !self.machines[index].has(Profile::Wake) {
+            self.abort_turns(index);
+        }
         let machine = &mut self.machines[index];
         machine.host.kill();
         machine.process = Process::default();
@@ -61,7 +64,8 @@ impl World<'_> {
         label: Option<&Label>,
     ) -> Flow<Arc<Event>> {
         let machine = &mut self.machines[index];
-        let (id, input) = (machine.id.clone(), Input::new(kind, machine.clock.read(self.now)));
+        let (id, mut input) = (machine.id.clone(), Input::new(kind, machine.clock.read(self.now)));
+        input.monotonic_ms = Some(self.now);
         self.totals.inputs += 1;
         let mut reply =
             match machine.host.exchange(&input).and_then(|reply| self.check_reply(index, &input, reply)) {
@@ -80,8 +84,8 @@ impl World<'_> {
 
         let event = self.emit(EventKind::Exchange { machine: id, input, reply, lost })?;
         self.ledger.follow(&event, label, &self.machines[index].place(index, self.now));
-        if let EventKind::Exchange { reply, lost: false, .. } = &event.kind {
-            self.act_on(index, reply)?;
+        if let EventKind::Exchange { input, reply, lost: false, .. } = &event.kind {
+            self.act_on(index, &input.kind, reply)?;
         }
         match trap {
             Some(trap) if self.may_kill(index) => {
@@ -116,7 +120,7 @@ impl World<'_> {
         match input.kind {
             InputKind::Init(_) => match declaration(&reply) {
                 Ok(ready) => {
-                    machine.profiles.clone_from(&ready.profiles);
+                    machine.claims = ready.claims();
                     machine.params = ready.params_over(self.proposed);
                 }
                 Err(unusable) => problem = Some(unusable),
@@ -144,21 +148,25 @@ impl World<'_> {
         Err(NodeError { line, ..machine.host.error(problem) })
     }
 
-    fn act_on(&mut self, index: usize, reply: &Reply) -> Flow {
+    fn act_on(&mut self, index: usize, input: &InputKind, reply: &Reply) -> Flow {
         self.machines[index].process.timer = reply.next_tick_ms;
         for output in &reply.outputs {
             match output {
                 Output::Ready(ready) => {
-                    // Later, other profiles are a breach, which the oracle reports.
+                    // Later, other claims are a breach, which the oracle reports.
                     if self.totals.inputs <= self.machines.len() as u64 {
-                        check_profiles(self.scenario, ready)?;
+                        check_needs(self.scenario, ready)?;
                     }
                     self.network.set_online(index, self.machines[index].is_online());
                 }
                 Output::Offer { call, session_id, messages } => {
                     let machine = &mut self.machines[index];
                     let session = machine.sessions.get_index_of(session_id);
-                    machine.process.offers.push_back(Offer::new(*call, session, messages));
+                    let is_between_steps = machine.has(Feature::Steer)
+                        && matches!(input, InputKind::ToolCall { session_id: caller } if caller == session_id);
+                    let turn =
+                        session.filter(|_| is_between_steps).map(|it| machine.sessions[it].turns_ended);
+                    machine.process.offers.push_back(Offer::new(*call, session, messages, turn));
                 }
                 Output::Carry { call, message } => self.begin_carry(index, *call, message),
                 _ => {}

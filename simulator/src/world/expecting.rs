@@ -1,9 +1,9 @@
 //! The `expect` step.
 
-use inbox_protocol::Profile;
+use inbox_protocol::{Feature, IdempotencyStatus, Profile, Reason};
 use serde_json::{Value, json};
 
-use super::{Flow, Halt, World, if_applicable};
+use super::{Flow, Halt, World, applies, if_applicable};
 use crate::scenario::{Comparison, Expect, Label, SessionRef, Standing, Subject, word};
 
 /// How many messages an `expect` has a node list, on average at most.
@@ -20,7 +20,7 @@ impl World<'_> {
             && !self.pass_time(self.now + self.total_slack(), holds)?
         {
             let (expected, seen) = self.difference(expect, subject)?.unwrap_or(at_first);
-            return Err(self.miss(expect.rule, expected, seen));
+            return Err(self.miss(expect.rule_id(), expected, seen));
         }
         if let Subject::Message(label, _) = subject {
             self.ask_the_node(self.holder(expect, label)?)?;
@@ -56,6 +56,17 @@ impl World<'_> {
 
     fn receipt_difference(&self, expect: &Expect, label: &Label) -> Flow<Difference> {
         let named = self.subject(label)?;
+        let machine = &self.machines[named.machine];
+        let bare;
+        let expect = if machine.has(Feature::Receipts) {
+            expect
+        } else {
+            // Only AC-6 says when the receipt of an urgent or repeated request comes.
+            applies(!expect.pending || !Feature::PARTS_OF_INBOX.iter().any(|&part| machine.has(part)))?;
+            let is_accepted = named.receipt.as_ref().is_none_or(|(receipt, _)| receipt.accepted);
+            bare = without_receipts(expect, is_accepted || !machine.has(Feature::Keys));
+            &bare
+        };
         let receipt = match (&named.receipt, expect.pending) {
             (None, true) => return Ok(None),
             (None, false) => return Ok(Some((format!("a receipt for `{label}`"), "none has come".into()))),
@@ -102,10 +113,15 @@ impl World<'_> {
 
     fn order_difference(&self, session: &SessionRef, labels: &[Label]) -> Flow<Difference> {
         let at = self.session_at(session)?;
+        let is_meant = |label: &Label| !self.altered.contains(label);
+        let labels = &Vec::from_iter(labels.iter().filter(|label| is_meant(label)).cloned());
         let wanted = labels.iter().map(|label| Ok(self.subject(label)?.message)).collect::<Flow<Vec<_>>>()?;
         let all = self.ledger.mailbox(at.machine, self.address(at)).into_iter().flat_map(|it| &it.reached);
-        let (reached, names): (Vec<_>, Vec<_>) =
-            all.filter_map(|&message| Some((Some(message), self.ledger[message].label.clone()?))).unzip();
+        let (reached, names): (Vec<_>, Vec<_>) = all
+            .filter_map(|&message| {
+                Some((Some(message), self.ledger[message].label.clone().filter(is_meant)?))
+            })
+            .unzip();
         let list = |labels: &[Label]| labels.iter().map(Label::as_str).collect::<Vec<_>>().join(", ");
         Ok((reached != wanted).then(|| {
             let expected = format!("[{}] has reached {}, in this order", list(labels), self.address(at));
@@ -119,5 +135,23 @@ impl World<'_> {
         let [left, right] =
             [&comparison.left, &comparison.right].map(|side| side.value(&scope).unwrap_or_default());
         Ok((!holds).then(|| (comparison.to_string(), format!("{left} on the left and {right} on the right"))))
+    }
+}
+
+/// What `expect` says of `accepted` and `message_id`. Without `receipts`, AC-5 lets a node refuse a repeat.
+fn without_receipts(expect: &Expect, must_accept_repeat: bool) -> Expect {
+    use Reason::{Delivered, DowngradedBusy, DowngradedRemote, DowngradedUnavailable, Queued, Unconfirmed};
+    let is_repeat =
+        expect.same_as.is_some() || expect.idempotency_status == Some(IdempotencyStatus::SkippedDuplicate);
+    if is_repeat && !must_accept_repeat {
+        return Expect::default();
+    }
+    let accepting = [Delivered, Unconfirmed, Queued, DowngradedBusy, DowngradedRemote, DowngradedUnavailable];
+    Expect {
+        accepted: expect.accepted.or(expect.reason.as_ref().map(|reason| accepting.contains(reason))),
+        pending: expect.pending,
+        same_as: expect.same_as.clone(),
+        other_than: expect.other_than.clone(),
+        ..Expect::default()
     }
 }

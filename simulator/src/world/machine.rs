@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use inbox_protocol::open::{Call, MachineId, Millis, Params, Profile, SessionId, Timestamp};
+use inbox_protocol::open::{Call, Claim, Claims, MachineId, Millis, Params, SessionId, Timestamp};
 use indexmap::IndexMap;
 
 use super::{doors::Offer, sessions::LiveSession};
@@ -18,7 +18,7 @@ pub(super) struct Machine {
     pub host: Host,
     pub clock: Clock,
     /// As the last `ready` declared them.
-    pub profiles: Vec<Profile>,
+    pub claims: Claims,
     pub params: Params,
     pub sessions: IndexMap<SessionId, LiveSession>,
     pub trap: Option<Crash>,
@@ -51,7 +51,7 @@ impl Machine {
             id,
             host,
             clock,
-            profiles: Vec::new(),
+            claims: Claims::default(),
             params: Params::default(),
             sessions: setups.iter().map(|(id, setup)| (id.clone(), LiveSession::new(id, setup))).collect(),
             trap: None,
@@ -63,8 +63,8 @@ impl Machine {
         }
     }
 
-    pub fn has(&self, profile: Profile) -> bool {
-        self.profiles.contains(&profile)
+    pub fn has(&self, claim: impl Into<Claim>) -> bool {
+        self.claims.has(claim)
     }
 
     pub fn is_running(&self) -> bool {
@@ -89,6 +89,6 @@ impl Machine {
 
     pub fn place(&self, machine: usize, now: Millis) -> Place<'_> {
         let filed_id_retention = self.params.filed_id_retention_ms;
-        Place { machine, id: &self.id, clock: &self.clock, filed_id_retention, now }
+        Place { machine, id: &self.id, claims: self.claims, clock: &self.clock, filed_id_retention, now }
     }
 }

@@ -19,7 +19,7 @@ mod steps;
 mod time;
 
 use std::{
-    collections::{BTreeMap, HashMap},
+    collections::{BTreeMap, HashMap, HashSet},
     ops::ControlFlow,
     sync::Arc,
 };
@@ -129,6 +129,9 @@ struct World<'a> {
     marks: HashMap<Label, Millis>,
     /// The labelled requests, for `like`.
     sends: HashMap<Label, Send>,
+    /// The labelled steps that were changed or left out, since a node lacks what the scenario only `uses`.
+    /// What the scenario expects of them no longer holds.
+    altered: HashSet<Label>,
 }
 
 impl<'a> World<'a> {
@@ -142,7 +145,7 @@ impl<'a> World<'a> {
         if !(1..=MAX_MACHINES).contains(&count) {
             return Err(Ending::Undecided(format!("a scenario has 1 to {MAX_MACHINES} machines")));
         }
-        scenario.machines.keys().try_for_each(|id| check_profiles(scenario, cluster.on(id).declaration()))?;
+        scenario.machines.keys().try_for_each(|id| check_needs(scenario, cluster.on(id).declaration()))?;
         let proposed = Params::from(scenario.proposed_params());
         let mut machines = IndexMap::new();
         for (id, sessions) in &scenario.machines {
@@ -171,6 +174,7 @@ impl<'a> World<'a> {
             text_bytes: 0,
             marks: HashMap::new(),
             sends: HashMap::new(),
+            altered: HashSet::new(),
         })
     }
 
@@ -275,9 +279,6 @@ impl<'a> World<'a> {
     }
 }
 
-fn check_profiles(scenario: &Scenario, node: &Ready) -> Result<(), Ending> {
-    match scenario.needs.iter().find(|&&profile| !node.has(profile)) {
-        Some(profile) => Err(Ending::Skipped(format!("needs `{profile}`"))),
-        None => Ok(()),
-    }
+fn check_needs(scenario: &Scenario, node: &Ready) -> Result<(), Ending> {
+    scenario.missing(node).map_or(Ok(()), |claim| Err(Ending::Skipped(format!("needs `{claim}`"))))
 }

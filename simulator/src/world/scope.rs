@@ -44,10 +44,11 @@ impl Scope for View<'_, '_> {
 
     fn tally(&self, tally: Tally, label: &Label) -> Option<u64> {
         let ledger = &self.world.ledger;
-        Some(ledger.named(label)?.message.map_or(0, |message| match tally {
+        Some(self.world.subject(label).ok()?.message.map_or(0, |message| match tally {
             Tally::Offers => ledger[message].offers.count,
             Tally::Carries => ledger[message].carries.count,
             Tally::Failures => ledger[message].failures,
+            Tally::Bounces => ledger[message].bounces.len() as u64,
             Tally::Notices => ledger[message].notices.len() as u64,
         }))
     }

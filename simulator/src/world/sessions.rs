@@ -2,7 +2,7 @@
 
 use std::ops::{Index, IndexMut};
 
-use inbox_protocol::open::{Address, Caller, InputKind, Session, SessionId, SessionState, TurnEnd};
+use inbox_protocol::open::{Address, Caller, InputKind, Profile, Session, SessionId, SessionState, TurnEnd};
 
 use super::{Flow, Halt, World, applies, doors::Door, if_applicable, time::Slot};
 use crate::scenario::{DEFAULT_OWNER, SessionChange, SessionRef, SessionSetup};
@@ -17,6 +17,7 @@ pub(super) struct LiveSession {
     pub cut_short: bool,
     /// When the running turn completes by itself.
     pub turn_ends: Option<Slot>,
+    pub turns_ended: u64,
 }
 
 #[derive(Clone, Copy)]
@@ -35,7 +36,14 @@ impl LiveSession {
             allow: setup.allow.clone(),
             turn_end: None,
         };
-        Self { session, door: Door::default(), untold: false, cut_short: false, turn_ends: None }
+        Self {
+            session,
+            door: Door::default(),
+            untold: false,
+            cut_short: false,
+            turn_ends: None,
+            turns_ended: 0,
+        }
     }
 
     pub fn is(&self, state: SessionState) -> bool {
@@ -94,18 +102,35 @@ impl World<'_> {
         state: SessionState,
         turn_end: Option<TurnEnd>,
     ) -> Flow {
+        let machine = &self.machines[at.machine];
+        // Without `wake` the node is the runtime that runs the turns.
+        applies(machine.is_running() || machine.has(Profile::Wake))?;
+        let session = self.enter_state(at, state, turn_end);
+        if_applicable(self.give(at.machine, InputKind::Session(session)))
+    }
+
+    /// Gives the session as its node is to be told it.
+    fn enter_state(&mut self, at: SessionIndex, state: SessionState, turn_end: Option<TurnEnd>) -> Session {
         let live = &mut self[at];
         let ends_turn = live.is(SessionState::Busy) && state == SessionState::Idle;
         let turn_end = turn_end.filter(|_| ends_turn);
         if ends_turn {
             live.cut_short = turn_end.is_some_and(|end| end != TurnEnd::Completed);
         }
+        live.turns_ended += u64::from(live.is(SessionState::Busy) && state != SessionState::Busy);
         live.session.state = state;
         let session = live.announce(turn_end);
         if let Some(slot) = live.turn_ends.take_if(|_| state != SessionState::Busy) {
             self.agenda.remove(&slot);
         }
-        if_applicable(self.give(at.machine, InputKind::Session(session)))
+        session
+    }
+
+    /// The turns of a runtime that owns its sessions die with it.
+    pub(super) fn abort_turns(&mut self, machine: usize) {
+        for at in self.sessions_on(machine) {
+            self.enter_state(at, SessionState::Idle, Some(TurnEnd::Aborted));
+        }
     }
 
     pub(super) fn complete_turn(&mut self, at: SessionIndex) -> Flow {

@@ -1,12 +1,13 @@
 //! Sends each verb to its handler.
 
-use inbox_protocol::open::{InputKind, SessionState};
+use inbox_protocol::open::{Claim, InputKind, SessionState};
 
 use super::{Flow, World, applies, if_applicable, sessions::SessionIndex};
-use crate::scenario::Step;
+use crate::scenario::{Step, allow_all};
 
 impl World<'_> {
     pub(super) fn perform(&mut self, step: &Step) -> Flow {
+        applies(self.scenario.uses.is_empty() || self.is_allowed(step))?;
         match step {
             Step::Send(send) => self.send(send),
             Step::Read(session) => self.read(self.session_at(session)?),
@@ -58,6 +59,22 @@ impl World<'_> {
             Step::Await(awaited) => self.await_event(awaited),
             Step::Expect(expect) => self.expect(expect),
         }
+    }
+
+    /// Whether every node has what `step` relies on. Mail is left to the machine that takes it, since any node
+    /// may be handed a message with the fields of a feature that it lacks.
+    fn is_allowed(&mut self, step: &Step) -> bool {
+        let mut needs = step.needs();
+        if matches!(step, Step::File(_)) {
+            needs.retain(|claim| matches!(claim, Claim::Profile(_)));
+        }
+        let is_allowed = self.machines.values().all(|machine| allow_all(machine.claims, &needs));
+        match step {
+            Step::File(file) if !is_allowed => self.altered.extend(file.label.clone()),
+            Step::Await(awaited) if !is_allowed => self.altered.extend(awaited.label.clone()),
+            _ => {}
+        }
+        is_allowed
     }
 
     pub(super) fn read(&mut self, at: SessionIndex) -> Flow {

@@ -266,18 +266,7 @@ impl Writer {
 
     /// A message for the target, from a machine outside the run.
     pub(super) fn outside_message(&mut self) -> File {
-        File {
-            label: Some(self.label("f")),
-            to: self.target(),
-            id: None,
-            kind: None,
-            caller: None,
-            text: None,
-            text_bytes: None,
-            notify: None,
-            in_reply_to: None,
-            notice: None,
-        }
+        File { label: Some(self.label("f")), ..File::to(self.target()) }
     }
 
     pub(super) fn file(&mut self, file: File) -> Option<Label> {
