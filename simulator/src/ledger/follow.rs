@@ -3,8 +3,9 @@
 use std::{slice, sync::Arc};
 
 use inbox_protocol::open::{
-    Address, Call, CarryOutcome, Claims, Event, EventKind, Feature, FileOutcome, InputKind, MachineId,
-    Message, MessageId, Millis, Notice, OfferOutcome, Output, Receipt, Undelivered,
+    Address, Call, Caller, CancelOutcome, CarryOutcome, Claims, Event, EventKind, Feature, FileOutcome,
+    InputKind, Kind, MachineId, Message, MessageId, Millis, Notice, OfferOutcome, Output, Receipt,
+    Undelivered,
 };
 use serde_json::Value;
 
@@ -41,6 +42,12 @@ impl OpenRequest {
         request.get(name)
     }
 
+    fn caller(&self) -> Option<Caller> {
+        let EventKind::Exchange { input, .. } = &self.inject.kind else { return None };
+        let InputKind::Inject { caller, .. } = &input.kind else { return None };
+        Some(caller.clone())
+    }
+
     fn text(&self, name: &str) -> Option<&str> {
         self.field(name)?.as_str()
     }
@@ -73,6 +80,9 @@ impl Ledger {
                 (Output::Receipt { call, receipt }, _) => self.receipt(*call, receipt, *lost, place),
                 (Output::FileResult { outcome: FileOutcome::Filed, .. }, InputKind::File { message, .. }) => {
                     self.carried_in(message, place);
+                }
+                (Output::CancelResult { outcome, .. }, InputKind::Cancel { message_id, .. }) => {
+                    self.cancelled(message_id, *outcome, place);
                 }
                 _ => {}
             }
@@ -146,6 +156,7 @@ impl Ledger {
         let message = self.enter(id);
         match self.filing(message, place.machine).map(|filing| filing.standing) {
             None => {
+                self[message].caller = request.caller();
                 self[message].subscriber = request.sender_if("notify_when_idle", place.id);
                 self[message].bounce_to = request.sender_if("notify_undelivered", place.id);
                 self.file(message, request.to(place.id), Standing::Waiting, place);
@@ -178,6 +189,7 @@ impl Ledger {
     fn carried_in(&mut self, carried: &Message, place: &Place) {
         let message = self.enter(&carried.message_id);
         self[message].filed.get_or_insert(place.now);
+        self[message].caller = carried.caller.clone().filter(|_| carried.kind != Kind::Notice);
         if let Some(subscriber) = &carried.notify {
             self[message].subscriber = Some(subscriber.clone());
         }
@@ -226,6 +238,14 @@ impl Ledger {
         }
         if self.filing(notice, place.machine).is_none() {
             self.file(notice, sender, Standing::Waiting, place);
+        }
+    }
+
+    fn cancelled(&mut self, id: &MessageId, outcome: CancelOutcome, place: &Place) {
+        let Some(message) = self.find(id) else { return };
+        self[message].last_cancel = Some(outcome);
+        if matches!(outcome, CancelOutcome::Cancelled | CancelOutcome::Unconfirmed) {
+            self.set_standing(message, Standing::Withdrawn, place);
         }
     }
 

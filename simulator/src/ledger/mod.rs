@@ -15,7 +15,8 @@ use std::{
 pub(crate) use attempts::{Attempts, REMEMBERED};
 pub(crate) use follow::Place;
 use inbox_protocol::open::{
-    Address, Call, Event, ExpiryReason, MessageId, Millis, Notice, Receipt, Undelivered,
+    Address, Call, Caller, CancelOutcome, Event, ExpiryReason, MessageId, Millis, Notice, Receipt,
+    Undelivered,
 };
 use indexmap::IndexMap;
 
@@ -32,6 +33,9 @@ pub(crate) struct MessageRef(usize);
 pub(crate) struct Record {
     /// Its first label.
     pub label: Option<Label>,
+    /// Who sent it, unless it is a notice.
+    pub caller: Option<Caller>,
+    pub last_cancel: Option<CancelOutcome>,
     pub offers: Attempts,
     pub carries: Attempts,
     pub failures: u64,

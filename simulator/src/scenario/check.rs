@@ -1,8 +1,8 @@
 //! A scenario's own expectations.
 
 use inbox_protocol::{
-    DeliveryEffective, DeliveryRequested, ExpiryReason, IdempotencyStatus, MachineId, Notice, Reason, Rule,
-    RuleId, Undelivered,
+    CancelOutcome, DeliveryEffective, DeliveryRequested, ExpiryReason, IdempotencyStatus, MachineId, Notice,
+    Reason, Rule, RuleId, Undelivered,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -164,7 +164,7 @@ impl Await {
     }
 }
 
-/// Something that must be so. It has exactly one of `receipt`, `message`, `session` and `that`.
+/// Something that must be so. It has exactly one of `receipt`, `message`, `session`, `cancel` and `that`.
 #[skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(remote = "Self", deny_unknown_fields)]
@@ -203,6 +203,10 @@ pub struct Expect {
     pub session: Option<SessionRef>,
     /// With `session`: every labelled message that has reached it, in order.
     pub reached: Option<Vec<Label>>,
+    /// The message whose last `cancel` this is about.
+    pub cancel: Option<Label>,
+    /// With `cancel`: its answer. `unknown_message` will do for `too_late`.
+    pub outcome: Option<CancelOutcome>,
     /// A comparison that holds.
     pub that: Option<Comparison>,
     /// The rule that a miss breaks, if it is a profile's.
@@ -233,6 +237,8 @@ pub enum Standing {
     Unconfirmed,
     /// Its deadline passed, and the node has said so.
     Stale,
+    /// A `cancel` took it back.
+    Withdrawn,
 }
 
 /// What an `expect` is about.
@@ -241,6 +247,7 @@ pub(crate) enum Subject<'a> {
     Receipt(&'a Label),
     Message(&'a Label, Standing),
     Session(&'a SessionRef, &'a [Label]),
+    Cancel(&'a Label, CancelOutcome),
     That(&'a Comparison),
 }
 
@@ -263,13 +270,17 @@ impl Expect {
         if self.session.is_some() != self.reached.is_some() {
             return Err("`session` and `reached` go together");
         }
+        if self.cancel.is_some() != self.outcome.is_some() {
+            return Err("`cancel` and `outcome` go together");
+        }
         only([
             self.receipt.as_ref().map(Subject::Receipt),
             self.message.as_ref().zip(self.state).map(|(label, state)| Subject::Message(label, state)),
             self.session.as_ref().zip(self.reached.as_ref()).map(|(at, all)| Subject::Session(at, all)),
+            self.cancel.as_ref().zip(self.outcome).map(|(label, outcome)| Subject::Cancel(label, outcome)),
             self.that.as_ref().map(Subject::That),
         ])
-        .ok_or("`expect` takes one of receipt, message, session and that")
+        .ok_or("`expect` takes one of receipt, message, session, cancel and that")
     }
 
     /// Whether it looks at a field that receipts only have under `receipts`.

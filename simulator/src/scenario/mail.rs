@@ -1,4 +1,4 @@
-//! Steps that bring mail to a node.
+//! Steps that bring mail to a node, or take it back.
 
 use inbox_protocol::{Caller, Importance, Kind, MachineId, MessageId, Notice, SessionId, Text, Undelivered};
 use schemars::JsonSchema;
@@ -184,6 +184,21 @@ impl File {
         let is_notice = self.in_reply_to.is_some() || self.notice.is_some() || self.undelivered.is_some();
         if is_notice { Kind::Notice } else { self.kind.unwrap_or(Kind::Message) }
     }
+}
+
+/// A request to withdraw a message. It has either `message` or `id`.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Cancel {
+    /// The message.
+    pub message: Option<Label>,
+    /// Any id, in place of a message's.
+    pub id: Option<MessageId>,
+    /// The machine that is asked. The default is the one that took the message.
+    pub on: Option<MachineId>,
+    /// The default is the message's caller.
+    pub caller: Option<Caller>,
 }
 
 /// An old carry that arrives again.

@@ -26,7 +26,7 @@ use inbox_protocol::{
     Claim, Feature, MachineId, Param, Params, Profile, Ready, Rule, RuleId, SessionId, SessionState, open,
 };
 use indexmap::IndexMap;
-pub use mail::{Delivery, File, Replay, Send};
+pub use mail::{Cancel, Delivery, File, Replay, Send};
 pub use name::{Label, SessionRef};
 pub(crate) use needs::{allow, allow_all, with_their_needs};
 use serde::{Deserialize, Serialize};

@@ -4,7 +4,7 @@ use std::iter::successors;
 
 use inbox_protocol::{
     Claim, Claims,
-    Feature::{self, Bounce, Checks, Deadline, Immediate, Keys, Now, Restart, Sender, Steer},
+    Feature::{self, Bounce, Cancel, Checks, Deadline, Immediate, Keys, Now, Restart, Sender, Steer},
     Kind, MachineId, OfferOutcome,
     Profile::{Auth, Carrier, Durable, IdleNotice, Inbox, Queue, UserTurn, Wake},
     SessionState, TurnEnd,
@@ -75,7 +75,8 @@ impl Step {
                 Deadline where awaited.stale.is_some(),
                 Bounce where awaited.bounce.is_some(),
             ],
-            Self::Expect(_) => vec![],
+            Self::Cancel(cancel) => claims![Cancel, Auth where cancel.caller.is_some()],
+            Self::Expect(expect) => claims![Cancel where expect.cancel.is_some()],
         }
     }
 }

@@ -94,6 +94,7 @@ impl Step {
             Self::File(file) => {
                 each_cleared!(file; kind, caller, text, text_bytes, notify, from, bounce_to, steer, expires_in).map(Self::File).collect()
             }
+            Self::Cancel(cancel) => each_cleared!(cancel; on, caller).map(Self::Cancel).collect(),
             Self::Session(change) => change.simpler(),
             Self::Door(door) => each_cleared!(door; times, turn, silent).map(Self::Door).collect(),
             Self::Answer(answer) => each_cleared!(answer; outcome).map(Self::Answer).collect(),

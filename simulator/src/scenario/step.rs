@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-use super::{Await, Expect, Expr, File, Label, Replay, Send, SessionRef, is_default};
+use super::{Await, Cancel, Expect, Expr, File, Label, Replay, Send, SessionRef, is_default};
 
 /// One thing that the world does. A step that does not apply at its moment does nothing.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -13,6 +13,8 @@ use super::{Await, Expect, Expr, File, Label, Replay, Send, SessionRef, is_defau
 pub enum Step {
     /// Gives a node a request.
     Send(Box<Send>),
+    /// Asks a node to withdraw a message.
+    Cancel(Cancel),
     /// Takes a session's unread mail.
     Read(SessionRef),
     /// Asks a node for every message's state.
@@ -265,6 +267,7 @@ pub enum InputType {
     Read,
     Inspect,
     Tick,
+    Cancel,
 }
 
 impl From<&InputKind> for InputType {
@@ -279,6 +282,7 @@ impl From<&InputKind> for InputType {
             InputKind::File { .. } => Self::File,
             InputKind::Read { .. } => Self::Read,
             InputKind::Inspect { .. } => Self::Inspect,
+            InputKind::Cancel { .. } => Self::Cancel,
             _ => Self::Tick,
         }
     }

@@ -120,6 +120,11 @@ impl<'a> Names<'a> {
         self.rely_on(step.needs(), self.listed)?;
         match step {
             Step::Send(send) => self.send(send),
+            Step::Cancel(cancel) => {
+                require(cancel.message.is_some() != cancel.id.is_some(), "`cancel` takes `message` or `id`")?;
+                require(cancel.id.as_deref() != Some(""), "`id` is empty")?;
+                self.labels(&cancel.message).and(self.machine(&cancel.on))
+            }
             Step::Read(at) | Step::Busy(at) | Step::Idle(at) | Step::End(at) => self.session(at),
             Step::ToolCall(at) | Step::Turns(at) => self.session(at),
             Step::Inspect(on) | Step::Tick(on) | Step::Release(on) => self.machine(on),
@@ -220,6 +225,7 @@ impl<'a> Names<'a> {
             }
             Subject::Message(label, _) => self.labels([label]).and(self.machine(&expect.on)),
             Subject::Session(at, reached) => self.session(at).and(self.labels(reached)),
+            Subject::Cancel(label, _) => self.labels([label]),
             Subject::That(comparison) => self.expr(&comparison.left).and(self.expr(&comparison.right)),
         }
     }

@@ -136,6 +136,7 @@ impl World<'_> {
         for output in &reply.outputs {
             if let Output::Receipt { call, .. }
             | Output::FileResult { call, .. }
+            | Output::CancelResult { call, .. }
             | Output::Mail { call, .. }
             | Output::State { call, .. } = output
                 && !(1..=machine.highest_call.0).contains(&call.0)

@@ -10,7 +10,7 @@ use crate::scenario::{Comparison, Expect, Label, SessionRef, Standing, Subject, 
 const MESSAGES_PER_EXPECT: usize = 50;
 
 /// What was expected and what was seen, if they differ.
-type Difference = Option<(String, String)>;
+pub(super) type Difference = Option<(String, String)>;
 
 impl World<'_> {
     pub(super) fn expect(&mut self, expect: &Expect) -> Flow {
@@ -45,6 +45,7 @@ impl World<'_> {
             Subject::Receipt(label) => self.receipt_difference(expect, label),
             Subject::Message(label, state) => self.standing_difference(expect, label, state),
             Subject::Session(session, labels) => self.order_difference(session, labels),
+            Subject::Cancel(label, outcome) => self.cancel_difference(label, outcome),
             Subject::That(comparison) => self.value_difference(comparison),
         }
     }

@@ -5,6 +5,7 @@
 //! free to block on a runtime of its own.
 
 mod awaiting;
+mod cancelling;
 mod carries;
 mod doors;
 mod exchange;

@@ -10,6 +10,7 @@ impl World<'_> {
         applies(self.scenario.uses.is_empty() || self.is_allowed(step))?;
         match step {
             Step::Send(send) => self.send(send),
+            Step::Cancel(cancel) => self.cancel(cancel),
             Step::Read(session) => self.read(self.session_at(session)?),
             Step::Inspect(machine) => self.inspect(self.machine(machine)?),
             Step::Tick(machine) => self.give(self.machine(machine)?, InputKind::Tick),
@@ -61,11 +62,11 @@ impl World<'_> {
         }
     }
 
-    /// Whether every node has what `step` relies on. Mail is left to the machine that takes it, since any node
-    /// may be handed a message with the fields of a feature that it lacks.
+    /// Whether every node has what `step` relies on. Any node may be handed a message with the fields of a
+    /// feature that it lacks, and a `cancel` concerns one machine alone.
     fn is_allowed(&mut self, step: &Step) -> bool {
         let mut needs = step.needs();
-        if matches!(step, Step::File(_)) {
+        if matches!(step, Step::File(_) | Step::Cancel(_)) {
             needs.retain(|claim| matches!(claim, Claim::Profile(_)));
         }
         let is_allowed = self.machines.values().all(|machine| allow_all(machine.claims, &needs));
