@@ -87,3 +87,15 @@ fn no_node_starts_for_a_scenario_that_needs_another_profile() {
     let run = play_within(Budget::default(), stub, &scenario("needs: [wake]\nsteps: []"));
     assert_eq!((run.outcome.ending, run.events.len()), (Ending::Skipped("needs `wake`".into()), 0));
 }
+
+#[test]
+fn expectations_about_many_messages_have_the_node_list_them_a_linear_number_of_times() {
+    let inspects = |rounds: usize| {
+        let round =
+            |n| format!("send: {{as: m{n}, to: s1}}, idle: s1, expect: {{message: m{n}, state: delivered}}");
+        let run = play(&format!("steps: [{}]", Vec::from_iter((0..rounds).map(round)).join(", ")));
+        run.lines().iter().filter(|line| line.ends_with("inspect")).count()
+    };
+    assert_eq!(inspects(50), 50);
+    assert!(inspects(1_000) < 200);
+}

@@ -4,6 +4,7 @@ mod broken;
 mod doors;
 mod expectations;
 mod expressions;
+mod features;
 mod kills;
 mod network;
 mod requests;
