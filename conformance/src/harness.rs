@@ -2,13 +2,14 @@
 
 use std::{collections::VecDeque, fmt, num::NonZero, ops::ControlFlow, sync::Arc, thread};
 
+use inbox_driver::{DriverCommand, DriverError, LockStep};
 use inbox_oracle::{Evidence, Finding, Oracle};
 use inbox_protocol::open::{Event, MachineId, NodeError, NodeFactory};
 use inbox_simulator::{Budget, Cluster, Ending, Implementation, Miss};
 use inbox_view::{Story, escape, shorten};
 
 use crate::{
-    Baseline, Check, EventLine, NodeInfo, Report, Run, RunStatus, Scenario, Suite, Violation, pool,
+    Baseline, Check, EventLine, NodeInfo, Report, Run, RunStatus, Scenario, Suite, Violation, driven, pool,
     scenario_file::step_line,
     tally::{Policy, Tally},
     violation::{MAX_QUOTE, field},
@@ -28,6 +29,7 @@ pub struct Harness {
     policy: Policy,
     jobs: usize,
     budget: Budget,
+    driver: Option<LockStep>,
 }
 
 /// A node did not answer `init` with a usable `ready`, so it cannot be judged.
@@ -53,14 +55,26 @@ impl fmt::Display for NotReady {
 impl Harness {
     /// Starts one node, to read what it declares.
     pub fn new(factory: impl NodeFactory + 'static) -> Result<Self, NotReady> {
-        let implementation = probe(None, factory)?;
-        Ok(Self {
+        probe(None, factory).map(Self::of)
+    }
+
+    /// Starts a driver, and plays a trial turn as its runtime's model. Runs go one at a time, unless
+    /// [`jobs`](Self::jobs) asks for more drivers. Dropping the harness stops them.
+    pub fn driven(driver: DriverCommand) -> Result<Self, DriverError> {
+        let driver = LockStep::start(driver)?;
+        let harness = Self::of(Implementation::live(Arc::new(driver.clone())));
+        Ok(Self { driver: Some(driver), jobs: 1, ..harness })
+    }
+
+    fn of(implementation: Implementation) -> Self {
+        Self {
             nodes: vec![NodeInfo::new(None, implementation.ready())],
             cluster: Cluster::new(implementation),
             policy: Policy::default(),
             budget: Budget::default(),
             jobs: thread::available_parallelism().map_or(1, NonZero::get),
-        })
+            driver: None,
+        }
     }
 
     /// Runs another implementation on one machine.
@@ -118,7 +132,9 @@ impl Harness {
 
     /// The scenario that `seed` stands for with these nodes, in this version of the crate.
     pub fn generate(&self, seed: u64) -> Scenario {
-        inbox_simulator::generate_open(seed, &self.cluster.declared())
+        let mut scenario = inbox_simulator::generate_open(seed, &self.cluster.declared());
+        self.driver.iter().for_each(|driver| driver.fit(&mut scenario));
+        scenario
     }
 
     /// Runs every scenario of `suite`.
@@ -164,8 +180,15 @@ impl Harness {
         let mut tally = Tally::new(&self.policy, self.nodes.clone());
         let fails = |run: &Run| run.violations.iter().any(|violation| violation.fails(self.policy.strict));
         let may_stop = |run: &Run| run.lost_a_node || (self.policy.fail_fast && fails(run));
-        pool::fold_in_order(self.jobs, items, play, may_stop, |mut run| tally.add(&mut run));
-        tally.finish(whole_suite)
+        let mut driven = driven::Batch::default();
+        pool::fold_in_order(self.jobs, items, play, may_stop, |mut run| {
+            let flow = if self.driver.is_some() { driven.add(&mut run) } else { ControlFlow::Continue(()) };
+            tally.add(&mut run)?;
+            flow
+        });
+        let mut report = tally.finish(whole_suite && !driven.has_stopped());
+        report.notes.extend(self.driver.as_ref().map(|driver| driven.notes(driver)).unwrap_or_default());
+        report
     }
 
     /// Plays `scenario` to its end on this thread.
@@ -204,6 +227,9 @@ impl Harness {
             Ending::Missed(miss) => recent.add_miss(&miss, scenario, &mut run),
             Ending::Skipped(why) => run.set_aside(RunStatus::Skipped, why),
             Ending::Undecided(why) => run.set_aside(RunStatus::Undecided, why),
+        }
+        if self.driver.is_some() {
+            driven::retell(&mut run, scenario, &outcome.waits_in_vain);
         }
         for violation in run.violations.iter_mut().filter(|_| !scenario.about.is_empty()) {
             violation.about = Some(shorten(&scenario.about, 600).into_owned());

@@ -18,6 +18,7 @@
 mod baseline;
 #[doc(hidden)]
 pub mod cli;
+mod driven;
 mod harness;
 mod pool;
 mod recording;
@@ -34,6 +35,7 @@ mod yaml;
 
 pub use baseline::{Baseline, KnownFailure};
 pub use harness::{Harness, NotReady};
+pub use inbox_driver::{DriverCommand, DriverError};
 pub use inbox_protocol as protocol;
 pub use inbox_simulator::{process::Adapter, scenario::Scenario};
 pub use report::{NodeInfo, Report, RuleResult, RuleStatus, RunSummary, ShrunkFile, Verdict};

@@ -5,8 +5,10 @@
 
 mod error;
 mod link;
+mod lock_step;
 pub mod model;
 pub mod wire;
 
 pub use error::{CallError, DriverError};
 pub use link::{Batch, DriverCommand, Link};
+pub use lock_step::{AsAdapter, LockStep};

@@ -4,10 +4,15 @@
 
 use std::path::PathBuf;
 
-use inbox_protocol::{MessageId, ParamOverrides, Receipt, SessionId, Text};
+use inbox_protocol::open::{
+    CancelOutcome, Feature, MessageId, Param, ParamOverrides, Params, Profile, Ready, Receipt, SessionId,
+    Text,
+};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, de::DeserializeOwned};
 use serde_json::Value;
+
+use crate::DriverError;
 
 /// The version of the driver protocol, which `start` carries.
 pub const PROTOCOL_VERSION: u32 = 1;
@@ -34,8 +39,7 @@ macro_rules! calls {
         })+
 
         /// The JSON Schema of a line that the harness writes to a driver.
-        pub fn call_schema() -> Schema {
-            let mut generator = SchemaGenerator::default();
+        pub fn call_schema(mut generator: SchemaGenerator) -> Schema {
             let calls = [$(json_schema!({
                 "properties": { "op": { "const": $op } },
                 "allOf": [generator.subschema_for::<$call>()],
@@ -44,8 +48,7 @@ macro_rules! calls {
         }
 
         /// The JSON Schema of a line that a driver writes.
-        pub fn answer_schema() -> Schema {
-            let mut generator = SchemaGenerator::default();
+        pub fn answer_schema(mut generator: SchemaGenerator) -> Schema {
             let answers = [
                 $(json_schema!({
                     "title": concat!("The answer to `", $op, "`"),
@@ -73,6 +76,7 @@ calls! {
 }
 
 fn root(mut generator: SchemaGenerator, title: &str, required: &[&str], lines: &[Schema]) -> Schema {
+    let definitions = generator.settings().definitions_path.trim_matches(['#', '/']).to_owned();
     json_schema!({
         "$schema": generator.settings().meta_schema,
         "title": title,
@@ -80,7 +84,7 @@ fn root(mut generator: SchemaGenerator, title: &str, required: &[&str], lines: &
         "properties": { "id": { "type": "integer", "minimum": 0 } },
         "required": required,
         "anyOf": lines,
-        "$defs": generator.take_definitions(true),
+        definitions: generator.take_definitions(true),
     })
 }
 
@@ -115,6 +119,32 @@ pub struct Started {
     #[serde(default, deserialize_with = "null_as_empty")]
     #[schemars(with = "Option<Vec<String>>")]
     pub envelopes: Vec<String>,
+}
+
+impl Started {
+    /// The same declaration as an adapter would make it, less the features that lock-step cannot judge.
+    ///
+    /// It sets every parameter, since a driver is proposed none.
+    pub fn ready(&self) -> Result<Ready, DriverError> {
+        use Feature::{Cancel, Disk, Immediate, Keys, Now, Receipts, Restart, Steer};
+        let lists = |feature: &Feature| self.features.iter().any(|name| name == feature.as_str());
+        let unusable =
+            |cause: &str| DriverError::new(format!("the driver's answer to `start` cannot be used: {cause}"));
+        if lists(&Disk) && !lists(&Restart) {
+            return Err(unusable("it declares the feature `disk`, which needs `restart`"));
+        }
+        let features = Vec::from_iter(
+            [Immediate, Now, Keys, Receipts, Restart, Steer, Cancel].into_iter().filter(lists),
+        );
+        let mut ready = Ready::new(&self.name, &self.version, &[Profile::Queue]).with_features(&features);
+        let (params, all) = (
+            Params::default().with(&self.params.unwrap_or_default()),
+            ready.params.insert(Default::default()),
+        );
+        Param::ALL.iter().for_each(|&param| all.set(param, params.get(param)));
+        ready.validate().map_err(|cause| unusable(&cause.to_string()))?;
+        Ok(ready)
+    }
 }
 
 fn null_as_empty<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
@@ -209,8 +239,8 @@ pub struct Cancel {
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Cancelled {
-    /// `cancelled`, `too_late`, `in_flight`, `unconfirmed` or `unknown_message`.
-    pub outcome: String,
+    /// Whether it was withdrawn, or why not.
+    pub outcome: CancelOutcome,
 }
 
 /// Asks whether a session is at rest.

@@ -1,29 +1,45 @@
 //! Which implementation runs on which machine, and what each declares.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{collections::BTreeMap, io, sync::Arc};
 
 use inbox_protocol::open::{Input, MachineId, Millis, NodeError, NodeFactory, Output, Params, Ready, Reply};
 
-use crate::{EPOCH, host::Host};
+use crate::{
+    EPOCH,
+    host::{Host, Installed},
+    live::LiveImplementation,
+};
 
 /// An implementation, and what it declares under the contract's default parameters.
 #[derive(Clone)]
 pub struct Implementation {
-    factory: Arc<dyn NodeFactory>,
+    source: Source,
     ready: Ready,
     core: inbox_protocol::Ready,
+}
+
+#[derive(Clone)]
+enum Source {
+    Factory(Arc<dyn NodeFactory>),
+    Live(Arc<dyn LiveImplementation>),
 }
 
 impl Implementation {
     /// Starts one node only to read its `ready`.
     pub fn probe(factory: Arc<dyn NodeFactory>) -> Result<Self, NodeError> {
-        let mut host = Host::install(&*factory).map_err(NodeError::new)?;
-        let init = host.init(&"a".into(), Params::default(), Vec::new());
+        let mut host = Installed::new(&*factory).map_err(NodeError::new)?;
+        let init = Host::init(&"a".into(), Params::default(), Vec::new());
         let mut input = Input::new(init, EPOCH);
         input.monotonic_ms = Some(Millis::ZERO);
         let reply = host.exchange(&input)?;
         let ready = declaration(&reply).map_err(|problem| host.error(problem))?.clone();
-        Ok(Self { factory, core: ready.clone().into_core(), ready })
+        Ok(Self { source: Source::Factory(factory), core: ready.clone().into_core(), ready })
+    }
+
+    /// One that lives in real time.
+    pub fn live(implementation: Arc<dyn LiveImplementation>) -> Self {
+        let ready = implementation.ready().clone();
+        Self { source: Source::Live(implementation), core: ready.clone().into_core(), ready }
     }
 
     /// What it declares.
@@ -36,8 +52,11 @@ impl Implementation {
         &self.core
     }
 
-    pub(crate) fn factory(&self) -> &dyn NodeFactory {
-        &*self.factory
+    pub(crate) fn install(&self) -> io::Result<Host> {
+        match &self.source {
+            Source::Factory(factory) => Installed::new(&**factory).map(Host::Installed),
+            Source::Live(implementation) => Ok(Host::Live(implementation.begin_run())),
+        }
     }
 }
 

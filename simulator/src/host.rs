@@ -8,35 +8,83 @@ use std::{
 };
 
 use inbox_protocol::open::{
-    Init, Input, InputKind, Installation, MachineId, Node, NodeError, NodeFactory, Params, Reply, Session,
+    Init, Input, InputKind, Installation, MachineId, MessageId, Node, NodeError, NodeFactory, Params, Reply,
+    Session, SessionId, SessionState,
 };
 
-use crate::process::TempFolder;
+use crate::{Ending, live::LiveNode, process::TempFolder};
 
 /// The `data_dir` in every trace. The real one differs from run to run.
 const RECORDED_DATA_DIR: &str = "data";
 
-/// Fields drop in this order, so the node is gone before its folder is.
-pub(crate) struct Host {
-    node: Option<Box<dyn Node>>,
-    installation: Box<dyn Installation>,
-    folder: Option<TempFolder>,
+pub(crate) enum Host {
+    Installed(Installed),
+    Live(Box<dyn LiveNode>),
 }
 
 impl Host {
-    pub fn install(factory: &dyn NodeFactory) -> io::Result<Self> {
-        let folder = factory.uses_data_dir().then(TempFolder::new).transpose()?;
-        Ok(Self { node: None, installation: factory.install(), folder })
-    }
-
     /// An `init` as the trace records it.
-    pub fn init(&self, machine: &MachineId, params: Params, sessions: Vec<Session>) -> InputKind {
+    pub fn init(machine: &MachineId, params: Params, sessions: Vec<Session>) -> InputKind {
         let (machine, data_dir) = (machine.clone(), RECORDED_DATA_DIR.into());
         InputKind::Init(Box::new(Init::new(machine, data_dir, params, sessions)))
     }
 
     pub fn is_running(&self) -> bool {
-        self.node.is_some()
+        match self {
+            Self::Installed(installed) => installed.node.is_some(),
+            Self::Live(node) => node.is_running(),
+        }
+    }
+
+    /// The node's reply or its fault, unless it ends the run.
+    pub fn exchange(&mut self, input: &Input) -> Result<Result<Reply, NodeError>, Ending> {
+        match self {
+            Self::Installed(installed) => Ok(installed.exchange(input)),
+            Self::Live(node) => node.answer(input).map(Ok),
+        }
+    }
+
+    /// See [`LiveNode::approach`].
+    pub fn approach(&mut self, session: &SessionId, state: SessionState) -> Result<bool, Ending> {
+        match self {
+            Self::Live(node) if node.is_running() => node.approach(session, state),
+            _ => Ok(false),
+        }
+    }
+
+    pub fn kill(&mut self) {
+        match self {
+            Self::Installed(installed) => installed.kill(),
+            Self::Live(node) => node.kill(),
+        }
+    }
+
+    pub fn error(&mut self, problem: impl ToString) -> NodeError {
+        match self {
+            Self::Installed(installed) => installed.error(problem),
+            Self::Live(_) => NodeError::new(problem),
+        }
+    }
+
+    pub fn waits_in_vain(&self) -> Vec<(MessageId, String)> {
+        match self {
+            Self::Installed(_) => Vec::new(),
+            Self::Live(node) => node.waits_in_vain(),
+        }
+    }
+}
+
+/// Fields drop in this order, so the node is gone before its folder is.
+pub(crate) struct Installed {
+    node: Option<Box<dyn Node>>,
+    installation: Box<dyn Installation>,
+    folder: Option<TempFolder>,
+}
+
+impl Installed {
+    pub fn new(factory: &dyn NodeFactory) -> io::Result<Self> {
+        let folder = factory.uses_data_dir().then(TempFolder::new).transpose()?;
+        Ok(Self { node: None, installation: factory.install(), folder })
     }
 
     /// Gives the node an input, and starts it first if it is down. A panic is a missing reply.
@@ -51,7 +99,7 @@ impl Host {
         .unwrap_or_else(|panic| Err(NodeError::new(format!("it panicked: {}", panic_message(&*panic)))))
     }
 
-    pub fn kill(&mut self) {
+    fn kill(&mut self) {
         // A killed process runs no destructor, so one that panics is no fault of the node's.
         let _ = catch_unwind(AssertUnwindSafe(|| self.node = None));
     }
@@ -62,7 +110,7 @@ impl Host {
     }
 }
 
-impl Drop for Host {
+impl Drop for Installed {
     fn drop(&mut self) {
         let _ = catch_unwind(AssertUnwindSafe(|| self.node.take().map(Node::retire)));
     }

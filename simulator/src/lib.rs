@@ -10,6 +10,7 @@ mod countdown;
 mod generate;
 mod host;
 mod ledger;
+pub mod live;
 mod network;
 mod outcome;
 pub mod process;

@@ -1,6 +1,6 @@
 //! How far a run may go, and how it ended.
 
-use inbox_protocol::{Millis, Rule, RuleId};
+use inbox_protocol::{MessageId, Millis, Rule, RuleId};
 
 /// How far a run may go before it ends without a verdict.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,6 +23,8 @@ pub struct Outcome {
     pub ending: Ending,
     /// How much happened in it.
     pub totals: Totals,
+    /// For each message that a [live](crate::live) node waited for in vain, what it saw, in terms of real time.
+    pub waits_in_vain: Vec<(MessageId, String)>,
 }
 
 /// Why a run ended.

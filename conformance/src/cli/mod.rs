@@ -1,5 +1,6 @@
 //! The command line. It is no part of the library's interface.
 
+mod adapter;
 mod check;
 mod explain;
 mod judging;
@@ -38,6 +39,8 @@ enum Command {
     Check(check::Args),
     /// Serve the built-in model alone, on loopback
     Model(model::Args),
+    /// Serve a driver as an adapter, on standard input and output
+    Adapter(adapter::Args),
     /// List the scenarios and the rules
     List(list::Args),
     /// Explain a rule, with a right and a wrong exchange
@@ -61,6 +64,7 @@ pub fn main() -> ExitCode {
         Command::Simulate(args) => simulate::run(args),
         Command::Check(args) => check::run(args),
         Command::Model(args) => model::run(args),
+        Command::Adapter(args) => adapter::run(args),
         Command::List(args) => list::run(args),
         Command::Explain(args) => explain::run(args),
         Command::Show(args) => list::show(args),

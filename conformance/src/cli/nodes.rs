@@ -6,21 +6,27 @@ use inbox_protocol::MachineId;
 use inbox_simulator::process::{Adapter, DEFAULT_REPLY_TIMEOUT};
 
 use super::{terminal, watch::log_line};
-use crate::{Harness, tally::Policy};
+use crate::{DriverCommand, Harness, tally::Policy};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Nodes and runs")]
 pub(super) struct Nodes {
+    /// The command after `--` is a driver, and the harness is its runtime's model
+    #[arg(long, requires = "adapter", conflicts_with = "others")]
+    driver: bool,
+    /// The silence that is taken for rest, if the driver has no `at_rest` [default: 1s]
+    #[arg(long, value_name = "DURATION", value_parser = positive_duration, requires = "driver")]
+    quiet: Option<Duration>,
     /// Run another implementation on one machine, as in --node 'b=python3 adapter.py'
     #[arg(long = "node", value_name = "MACHINE=COMMAND")]
     others: Vec<OtherNode>,
-    /// The real time that an adapter has for each reply [default: 10s]
+    /// The real time that an adapter or driver has for each reply [default: 10s]
     #[arg(long, value_name = "DURATION", value_parser = positive_duration)]
     reply_timeout: Option<Duration>,
     /// After how many events a run ends without a verdict [default: 2000000]
     #[arg(long, value_name = "N")]
     max_events: Option<u64>,
-    /// How many runs go on at once [default: one per core]
+    /// How many runs go on at once [default: one per core; with --driver, 1]
     #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     jobs: Option<u16>,
     /// Take the K-th of every N runs, with K from 1
@@ -32,7 +38,7 @@ pub(super) struct Nodes {
     /// Write the whole trace of a single run as JSON lines
     #[arg(long, value_name = "FILE")]
     pub trace: Option<PathBuf>,
-    /// The command that starts the adapter [default: the reference, in process]
+    /// The command that starts the adapter or driver [default: the reference, in process]
     #[arg(last = true, value_name = "ADAPTER", value_hint = clap::ValueHint::CommandName)]
     adapter: Vec<OsString>,
 }
@@ -58,6 +64,7 @@ impl Nodes {
     pub fn harness(&self, policy: Policy) -> Result<Harness, Box<dyn Error>> {
         terminal::clean_up_on_interrupt()?;
         let mut harness = match self.adapter.split_first() {
+            Some((program, args)) if self.driver => Harness::driven(self.driver(program, args))?,
             Some((program, args)) => Harness::new(self.configure(Adapter::new(program, args)))?,
             // As when a script's `-- $ADAPTER` expands to nothing. The reference must not pass in its place.
             None if env::args_os().next_back().is_some_and(|word| word == "--") => {
@@ -81,6 +88,19 @@ impl Nodes {
         Ok(harness.with_policy(policy))
     }
 
+    fn driver(&self, program: &OsString, args: &[OsString]) -> DriverCommand {
+        let mut driver = DriverCommand::new(program, args)
+            .reply_timeout(self.reply_timeout.unwrap_or(DEFAULT_REPLY_TIMEOUT));
+        if let Some(quiet) = self.quiet {
+            driver = driver.quiet(quiet);
+        }
+        if self.verbose {
+            driver.tap(|stream, line| log_line(&"driver".into(), stream, line))
+        } else {
+            driver
+        }
+    }
+
     fn configure(&self, adapter: Adapter) -> Adapter {
         let adapter = adapter.reply_timeout(self.reply_timeout.unwrap_or(DEFAULT_REPLY_TIMEOUT));
         if self.verbose { adapter.tap(log_line) } else { adapter }
@@ -96,8 +116,11 @@ impl Nodes {
         let lossy = |word: &OsString| word.to_string_lossy().into_owned();
         let mut words = Vec::from_iter(env::args_os().next().as_ref().map(lossy));
         words.extend(args.iter().copied().chain(strict.then_some("--strict")).map(String::from));
-        if let Some(timeout) = self.reply_timeout {
-            words.extend(["--reply-timeout".into(), humantime::format_duration(timeout).to_string()]);
+        words.extend(self.driver.then(|| "--driver".into()));
+        for (flag, time) in [("--reply-timeout", self.reply_timeout), ("--quiet", self.quiet)] {
+            words.extend(
+                time.iter().flat_map(|&time| [flag.into(), humantime::format_duration(time).to_string()]),
+            );
         }
         words.extend(self.max_events.iter().flat_map(|events| ["--max-events".into(), events.to_string()]));
         words.extend(self.others.iter().flat_map(|other| ["--node".into(), other.as_given.clone()]));

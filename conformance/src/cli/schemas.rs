@@ -2,6 +2,7 @@
 
 use std::{fs, path::PathBuf, process::ExitCode};
 
+use inbox_driver::wire;
 use inbox_protocol::open::{Event, Input, Reply, TraceHeader};
 use schemars::{JsonSchema, Schema, generate::SchemaSettings};
 
@@ -29,6 +30,8 @@ pub(super) fn run(args: Args) -> Outcome {
     let schemas = [
         ("input", schema::<Input>(&read)),
         ("reply", schema::<Reply>(&read)),
+        ("driver-call", wire::call_schema(read.clone().into_generator())),
+        ("driver-answer", wire::answer_schema(read.clone().into_generator())),
         ("scenario", schema::<Scenario>(&read)),
         ("trace", schema::<TraceLine>(&read)),
         ("baseline", schema::<Baseline>(&read)),

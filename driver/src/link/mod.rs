@@ -30,6 +30,7 @@ pub struct DriverCommand {
     program: OsString,
     args: Vec<OsString>,
     reply_timeout: Duration,
+    quiet: Duration,
     tap: Option<Tap>,
 }
 
@@ -40,6 +41,7 @@ impl DriverCommand {
             program: program.into(),
             args: args.into_iter().map(Into::into).collect(),
             reply_timeout: DEFAULT_REPLY_TIMEOUT,
+            quiet: Duration::from_secs(1),
             tap: None,
         }
     }
@@ -48,6 +50,12 @@ impl DriverCommand {
     /// `start` gets six times as long.
     pub fn reply_timeout(mut self, reply_timeout: Duration) -> Self {
         self.reply_timeout = reply_timeout;
+        self
+    }
+
+    /// Sets how much silence is taken for rest, if the driver has no `at_rest`: a second by default.
+    pub fn quiet(mut self, quiet: Duration) -> Self {
+        self.quiet = quiet;
         self
     }
 
@@ -60,6 +68,11 @@ impl DriverCommand {
     /// What [`reply_timeout`](Self::reply_timeout) set.
     pub fn timeout(&self) -> Duration {
         self.reply_timeout
+    }
+
+    /// What [`quiet`](Self::quiet) set.
+    pub fn silence(&self) -> Duration {
+        self.quiet
     }
 
     pub(crate) fn show(&self, stream: Stream, bytes: &[u8]) {

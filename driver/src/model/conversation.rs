@@ -118,7 +118,14 @@ impl Conversation {
     fn split(&self, part: &str) -> Vec<Heard> {
         let mut found = Vec::new();
         for sent in self.expected.iter().filter(|sent| !sent.is_empty()) {
-            found.extend(memmem::find_iter(part.as_bytes(), sent).map(|start| (start, sent)));
+            // White space is everywhere, so it is a text only where it has lines to itself.
+            let is_blank = sent.trim().is_empty();
+            let is_edge = |byte: Option<&u8>| byte.is_none_or(|byte| *byte == b'\n');
+            let stands_alone = |at: usize| {
+                is_edge(part.as_bytes()[..at].last()) && is_edge(part.as_bytes().get(at + sent.len()))
+            };
+            let starts = memmem::find_iter(part.as_bytes(), sent).filter(|&at| !is_blank || stands_alone(at));
+            found.extend(starts.map(|start| (start, sent)));
         }
         found.sort_by_key(|(start, sent)| (*start, Reverse(sent.len())));
         let other =

@@ -8,6 +8,7 @@ use super::{Flow, World, applies, check_needs, doors::Offer, machine::Process};
 use crate::{
     Ending,
     cluster::declaration,
+    host::Host,
     scenario::{Crash, InputType, Label},
 };
 
@@ -22,7 +23,7 @@ impl World<'_> {
         let machine = &mut self.machines[index];
         applies(!machine.is_running() && self.network.is_powered(index))?;
         let sessions = machine.sessions.values_mut().map(|live| live.announce(None)).collect();
-        let init = machine.host.init(&machine.id, self.proposed, sessions);
+        let init = Host::init(&machine.id, self.proposed, sessions);
         self.exchange(index, init, None)?;
         self.answer_doors(index)
     }
@@ -68,7 +69,7 @@ impl World<'_> {
         input.monotonic_ms = Some(self.now);
         self.totals.inputs += 1;
         let mut reply =
-            match machine.host.exchange(&input).and_then(|reply| self.check_reply(index, &input, reply)) {
+            match machine.host.exchange(&input)?.and_then(|reply| self.check_reply(index, &input, reply)) {
                 Ok(reply) => reply,
                 Err(error) => {
                     self.emit(EventKind::Broken { machine: id, input, error })?;

@@ -34,7 +34,6 @@ use time::{Appointment, Slot};
 use crate::{
     Budget, Cluster, Ending, Outcome, Totals,
     clock::Clock,
-    host::Host,
     ledger::Ledger,
     network::Network,
     scenario::{Label, MAX_MACHINES, Scenario, Send, Step},
@@ -59,7 +58,7 @@ pub fn run_open(
 ) -> Outcome {
     match World::new(scenario, cluster, budget, observer) {
         Ok(world) => world.play(),
-        Err(ending) => Outcome { ending, totals: Totals::default() },
+        Err(ending) => Outcome { ending, totals: Totals::default(), waits_in_vain: Vec::new() },
     }
 }
 
@@ -150,7 +149,9 @@ impl<'a> World<'a> {
         let proposed = Params::from(scenario.proposed_params());
         let mut machines = IndexMap::new();
         for (id, sessions) in &scenario.machines {
-            let host = Host::install(cluster.on(id).factory())
+            let host = cluster
+                .on(id)
+                .install()
                 .map_err(|error| Ending::Undecided(format!("cannot make a temporary folder: {error}")))?;
             let offset = scenario.clocks.get(id).and_then(|offset| offset.value(&*proposed));
             let clock = Clock::new(offset.unwrap_or_default());
@@ -194,7 +195,8 @@ impl<'a> World<'a> {
             other => other,
         };
         let totals = Totals { datagrams: self.network.datagrams(), elapsed: self.now, ..self.totals };
-        Outcome { ending, totals }
+        let waits_in_vain = self.machines.values().flat_map(|machine| machine.host.waits_in_vain()).collect();
+        Outcome { ending, totals, waits_in_vain }
     }
 
     fn begin(&mut self) -> Flow {

@@ -105,6 +105,10 @@ impl World<'_> {
         let machine = &self.machines[at.machine];
         // Without `wake` the node is the runtime that runs the turns.
         applies(machine.is_running() || machine.has(Profile::Wake))?;
+        let id = self[at].session.session_id.clone();
+        if self.machines[at.machine].host.approach(&id, state)? {
+            self.give(at.machine, InputKind::Tick)?;
+        }
         let session = self.enter_state(at, state, turn_end);
         if_applicable(self.give(at.machine, InputKind::Session(session)))
     }

@@ -1,0 +1,70 @@
+//! What runs on a driver say differently from those on an adapter.
+
+use std::{collections::BTreeMap, ops::ControlFlow};
+
+use inbox_driver::LockStep;
+use inbox_protocol::MessageId;
+
+use crate::{Run, RunStatus, Scenario};
+
+/// Each run that a driver fails can cost a whole time-out and a new start, so a batch stops after these many.
+const MAX_FAILURES: usize = 3;
+
+/// Mends the account of a run that has just been played.
+pub(crate) fn retell(run: &mut Run, scenario: &Scenario, waits_in_vain: &[(MessageId, String)]) {
+    match run.status {
+        RunStatus::Skipped => {
+            run.reason = LockStep::obstacle(scenario).map(String::from).or(run.reason.take())
+        }
+        RunStatus::Undecided => run.lost_a_node = true,
+        _ => {}
+    }
+    // The oracle tells of missing mail in simulated time, which a runtime knows nothing of.
+    for violation in run.violations.iter_mut().filter(|violation| violation.seen.starts_with("none by ")) {
+        let wait = waits_in_vain.iter().rfind(|(id, _)| Some(id) == violation.message_id.as_ref());
+        let Some((_, seen)) = wait else { continue };
+        if let Some((action, deadline)) = violation.expected.split_once(" by ")
+            && let Some((_, why)) = deadline.split_once(": ")
+        {
+            violation.expected = format!("{action}: {why}");
+        }
+        violation.seen.clone_from(seen);
+        violation.message = format!("expected: {}; seen: {seen}", violation.expected);
+    }
+}
+
+/// Follows a batch, for what its report has to add.
+#[derive(Default)]
+pub(crate) struct Batch {
+    /// How many runs were skipped, for each reason that holds of every driver.
+    out_of_reach: BTreeMap<&'static str, usize>,
+    failures: Vec<String>,
+}
+
+impl Batch {
+    /// Breaks if the batch is to end with `run`.
+    pub fn add(&mut self, run: &mut Run) -> ControlFlow<()> {
+        let Some(reason) = &mut run.reason else { return ControlFlow::Continue(()) };
+        if let Some(obstacle) = LockStep::OBSTACLES.iter().find(|obstacle| *obstacle == reason) {
+            *self.out_of_reach.entry(obstacle).or_default() += 1;
+        } else if run.status == RunStatus::Undecided {
+            self.failures.push(format!("no verdict on {}: {reason}", run.name));
+            reason.truncate(reason.find('\n').unwrap_or(reason.len()));
+        }
+        if self.has_stopped() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    }
+
+    pub fn has_stopped(&self) -> bool {
+        self.failures.len() >= MAX_FAILURES
+    }
+
+    pub fn notes(self, driver: &LockStep) -> Vec<String> {
+        let mut notes = driver.notes();
+        notes.extend(self.out_of_reach.iter().map(|(why, count)| format!("{count} skipped: {why}")));
+        let stop = self.has_stopped().then(|| format!("stopped after {MAX_FAILURES} runs without a verdict"));
+        // The list of runs has the first line of each.
+        notes.extend(self.failures.into_iter().find(|failure| failure.contains('\n')));
+        notes.extend(stop);
+        notes
+    }
+}

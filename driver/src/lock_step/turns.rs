@@ -1,0 +1,225 @@
+//! Plays the model's part, so that the runtime's turns start, step and end when the scenario says.
+
+use std::time::{Duration, Instant};
+
+use humantime::format_duration;
+use inbox_protocol::{MessageId, SessionId, Text, TurnEnd};
+
+use super::{
+    Flow, Halt,
+    mail::{Mailbag, Occasion, Standing},
+    runtime::Runtime,
+    session::{Phase, Session},
+};
+use crate::{
+    CallError,
+    model::{self, Answer, Conversation},
+    wire::{Abort, Call, Open, Prompt},
+};
+
+/// After how long an open call gets the first token of the turn that it has started. Some runtimes wait for that.
+const FIRST_TOKEN_AFTER: Duration = Duration::from_millis(200);
+
+/// A runtime that hangs up on a call which is older than this may have run out of patience with the model.
+const LONG_HOLD: Duration = Duration::from_secs(2);
+
+/// Messages that one model call was the first to bring.
+pub(super) struct Arrival {
+    pub session: SessionId,
+    pub messages: Vec<(MessageId, Text)>,
+}
+
+/// The sessions of one run.
+pub(super) struct Turns {
+    pub runtime: Runtime,
+    pub sessions: Vec<Session>,
+    pub mail: Mailbag,
+    /// Not yet reported.
+    pub arrivals: Vec<Arrival>,
+    /// The urgent send that is being settled.
+    pub urgent: Option<usize>,
+    /// How the wait ended for each message that did not come.
+    pub waits: Vec<(MessageId, String)>,
+    prompts: u64,
+}
+
+impl Turns {
+    pub fn new(mut runtime: Runtime, mail: Mailbag) -> Self {
+        runtime.begin_run();
+        let (sessions, arrivals, waits) = Default::default();
+        Self { runtime, sessions, mail, arrivals, urgent: None, waits, prompts: 0 }
+    }
+
+    /// Where the session is, once it has been opened.
+    pub fn session(&mut self, id: &SessionId) -> Flow<usize> {
+        if let Some(at) = self.sessions.iter().position(|session| session.id == *id) {
+            return Ok(at);
+        }
+        let mut conversation = Conversation::new(self.runtime.envelopes.clone());
+        self.mail.sent.iter().for_each(|mail| conversation.expect(mail.text.as_str()));
+        self.sessions.push(Session::new(id.clone(), self.runtime.session_name(id), conversation));
+        self.open(self.sessions.len() - 1)?;
+        Ok(self.sessions.len() - 1)
+    }
+
+    fn open(&mut self, at: usize) -> Flow {
+        let session = self.sessions[at].name.clone();
+        let model_url = self.runtime.model.url_for(&session);
+        self.sessions[at].mark = self.call(Open { session, model_url })?.mark.filter(|mark| !mark.is_empty());
+        Ok(())
+    }
+
+    /// Makes a call. Model calls that come meanwhile are read after its answer, which says what they may hold.
+    pub fn call<C: Call>(&mut self, call: C) -> Result<C::Answer, CallError> {
+        let quiet = self.runtime.driver.silence();
+        self.runtime.call(call, |runtime, waited| {
+            // A token costs the chance to fail that turn with a status, so none is given without need.
+            if waited >= FIRST_TOKEN_AFTER {
+                runtime.arrived.iter_mut().for_each(model::Call::first_token);
+            }
+            for session in self.sessions.iter_mut().filter(|_| waited >= quiet) {
+                session.held.iter_mut().for_each(model::Call::first_token);
+                session.release_aborted();
+            }
+        })
+    }
+
+    /// Starts a turn, unless one runs.
+    pub fn start_turn(&mut self, at: usize) -> Flow {
+        if !self.sessions[at].is_idle() {
+            return Ok(());
+        }
+        self.prompts += 1;
+        let text = format!("Carry on with your work. (Prompt {} only keeps the session busy.)", self.prompts);
+        let (session, began) = (&mut self.sessions[at], Instant::now());
+        session.conversation.expect(text.as_str());
+        session.phase = Phase::Prompted;
+        let session = session.name.clone();
+        self.call(Prompt { session, text: text.into() })?;
+        self.await_call(at, "after `prompt`")?;
+        self.runtime.fastest = self.runtime.fastest.min(began.elapsed());
+        Ok(())
+    }
+
+    /// The answer that makes the session's turn take a step, if there is one.
+    pub fn tool_answer(&self, at: usize) -> Option<Answer> {
+        let answer = Answer::Tool(self.runtime.started.tool.clone());
+        self.sessions[at].held.last()?.can_take(&answer).then_some(answer)
+    }
+
+    pub fn step(&mut self, at: usize) -> Flow {
+        let (Some(answer), Some(call)) = (self.tool_answer(at), self.sessions[at].held.pop()) else {
+            return Err(Halt::Skip("needs a tool call, and the driver's `start` names no `tool`".into()));
+        };
+        self.sessions[at].phase = Phase::Stepping;
+        call.answer(&answer);
+        self.await_call(at, "after a tool call (is `tool` one that it runs without asking?)")
+    }
+
+    /// Ends the turn, if one runs, and does not wait for what follows.
+    pub fn end_turn(&mut self, at: usize, end: TurnEnd) -> Flow {
+        let session = &mut self.sessions[at];
+        if session.is_idle() {
+            return Ok(());
+        }
+        session.phase = Phase::Idle(end);
+        for mail in self.mail.of(&session.id).filter(|mail| mail.standing == Standing::HeldBack) {
+            mail.standing = Standing::Owed;
+        }
+        if end != TurnEnd::Aborted {
+            session.held.drain(..).for_each(|call| call.answer(&last_answer(end)));
+            return Ok(());
+        }
+        session.aborted.append(&mut session.held);
+        let session = session.name.clone();
+        match self.call(Abort { session }) {
+            Err(CallError::Unsupported) => {
+                Err(Halt::Skip("needs `abort`, which the driver does not support".into()))
+            }
+            answer => Ok(answer.map(drop)?),
+        }
+    }
+
+    pub fn kill(&mut self) {
+        self.runtime.kill();
+        for session in &mut self.sessions {
+            (session.held, session.aborted, session.is_stuck) = Default::default();
+            session.phase = Phase::Idle(TurnEnd::Aborted);
+        }
+    }
+
+    pub fn restart(&mut self) -> Flow {
+        self.runtime.restart()?;
+        (0..self.sessions.len()).try_for_each(|at| self.open(at))
+    }
+
+    /// Reads the model calls that have come, and waits up to `patience` if none has. True if `watched` made one.
+    pub fn read_calls(&mut self, patience: Duration, watched: Option<usize>) -> Flow<bool> {
+        self.runtime.gather(patience);
+        let mut has_called = false;
+        while let Some(call) = self.runtime.arrived.pop_front() {
+            match self.owner_of(&call) {
+                Some(at) => {
+                    has_called |= watched == Some(at);
+                    self.read_call(at, call)?;
+                }
+                None => self.runtime.dismiss(call),
+            }
+        }
+        self.runtime.link.failure().map_or(Ok(has_called), |error| Err(error.into()))
+    }
+
+    fn owner_of(&self, call: &model::Call) -> Option<usize> {
+        let sessions = || self.sessions.iter().enumerate();
+        let marks = sessions().filter_map(|(at, session)| Some((at, session.mark.as_deref()?)));
+        let marked = marks.filter(|(_, mark)| call.has_mark(mark)).max_by_key(|(_, mark)| mark.len());
+        let by_url = || sessions().position(|(_, session)| call.session() == Some(&session.name));
+        marked.map(|(at, _)| at).or_else(by_url)
+    }
+
+    fn read_call(&mut self, at: usize, call: model::Call) -> Flow {
+        let session = &mut self.sessions[at];
+        let occasion = match session.phase {
+            Phase::Idle(_) => self.urgent.map_or(Occasion::Turn, Occasion::Urgent),
+            Phase::Prompted => Occasion::Prompt,
+            Phase::Stepping => Occasion::Step,
+            Phase::Held => Occasion::Intrusion,
+        };
+        let heard = session.conversation.hear(call.texts());
+        let messages = self.mail.identify(&session.id, &heard, call.texts(), occasion);
+        if messages.is_empty() {
+            match session.phase {
+                // A retry of the turn that has ended, or its replay after a kill.
+                Phase::Idle(end) => call.answer(&last_answer(end)),
+                _ => session.hold(call),
+            }
+            return Ok(());
+        }
+        let is_old = |moment: Instant| moment.elapsed() > LONG_HOLD;
+        let has_given_up = !session.held.iter().any(model::Call::is_open) && is_old(session.held_since);
+        if occasion == Occasion::Intrusion && has_given_up && session.last_send.is_none_or(is_old) {
+            let held = format_duration(Duration::from_secs(session.held_since.elapsed().as_secs()));
+            let problem = format!(
+                "the runtime hung up on a model call that had been held for {held}, and went on to its next turn. \
+                 Give its model client a longer time-out"
+            );
+            return Err(self.runtime.link.error(problem).into());
+        }
+        session.hold(call);
+        self.arrivals.push(Arrival { session: session.id.clone(), messages });
+        Ok(())
+    }
+
+    /// Ends every turn. What the sessions still send to the model is dismissed in a later run.
+    pub fn finish(mut self) -> Runtime {
+        for session in &mut self.sessions {
+            session.aborted.append(&mut session.held);
+            session.release_aborted();
+        }
+        self.runtime
+    }
+}
+
+fn last_answer(end: TurnEnd) -> Answer {
+    if end == TurnEnd::Error { Answer::Fail } else { Answer::End }
+}
