@@ -1,9 +1,9 @@
 //! Odd nodes that break no MUST. A finding against one of them, other than its own warnings, is a false alarm.
 
-use inbox_protocol::{Node, NodeFactory, Param, Profile, Rule};
+use inbox_protocol::open::{Feature, InputKind, Node, NodeFactory, Param, Profile, RuleId};
 
 use crate::{
-    choices::{Choices, First, Naming, Timing},
+    choices::{Choices, FEATURES, First, Naming, Timing},
     flaw::Flaw,
     node::{Design, OnDisk},
 };
@@ -11,19 +11,19 @@ use crate::{
 const DAY: u64 = 86_400_000;
 
 /// Each SHOULD, with the name of the node that breaks it alone, and how.
-const BROKEN_SHOULDS: &[(Rule, &str, &[Flaw])] = &[
-    (Rule::Queue3, "warns-queue-3", &[Flaw::HoldsMailAfterAbort, Flaw::HoldsMailAfterError]),
-    (Rule::Key1, "warns-key-1", &[Flaw::ComparesNoContent]),
-    (Rule::Key2, "warns-key-2", &[Flaw::RemembersRejections]),
+const BROKEN_SHOULDS: &[(RuleId, &str, &[Flaw])] = &[
+    (RuleId::Queue3, "warns-queue-3", &[Flaw::HoldsMailAfterAbort, Flaw::HoldsMailAfterError]),
+    (RuleId::Key1, "warns-key-1", &[Flaw::ComparesNoContent]),
+    (RuleId::Key2, "warns-key-2", &[Flaw::RemembersRejections]),
     (
-        Rule::Req2,
+        RuleId::Req2,
         "warns-req-2",
         &[Flaw::IgnoresCapacity, Flaw::MeasuresTextInCharacters, Flaw::ChecksSessionBeforeSize],
     ),
-    (Rule::Read2, "warns-read-2", &[Flaw::ReadsNewestFirst]),
-    (Rule::Clock1, "warns-clock-1", &[Flaw::RetriesIgnoreStepBack, Flaw::ProbesIgnoreStepBack]),
-    (Rule::Off5, "warns-off-5", &[Flaw::ExpiresOfflineMailByTimer]),
-    (Rule::Idle3, "warns-idle-3", &[Flaw::SaysIdleAfterAnyTurn]),
+    (RuleId::Read2, "warns-read-2", &[Flaw::ReadsNewestFirst]),
+    (RuleId::Clock1, "warns-clock-1", &[Flaw::RetriesIgnoreStepBack, Flaw::ProbesIgnoreStepBack]),
+    (RuleId::Off5, "warns-off-5", &[Flaw::ExpiresOfflineMailByTimer]),
+    (RuleId::Idle3, "warns-idle-3", &[Flaw::SaysIdleAfterAnyTurn]),
 ];
 
 /// A node that breaks no MUST.
@@ -31,7 +31,7 @@ pub struct Lawful {
     /// What is odd about it.
     pub about: String,
     /// The SHOULDs that it breaks.
-    pub warnings: Vec<Rule>,
+    pub warnings: Vec<RuleId>,
     design: Design,
 }
 
@@ -42,9 +42,20 @@ impl Lawful {
 
     /// Every named lawful node.
     pub fn all() -> Vec<Self> {
-        let odd = [with_every_profile(), with_own_parameters(), with_fewer_profiles()];
+        let odd = [
+            with_every_profile(),
+            with_own_parameters(),
+            with_fewer_profiles(),
+            with_features(),
+            with_few_features(),
+        ];
         let alone = BROKEN_SHOULDS.iter().map(|should| Self::warned(should.1, std::slice::from_ref(should)));
-        odd.into_iter().flatten().chain([Self::warned("warns-all", BROKEN_SHOULDS)]).chain(alone).collect()
+        odd.into_iter()
+            .flatten()
+            .chain([Self::warned("warns-all", BROKEN_SHOULDS)])
+            .chain(alone)
+            .chain(warned_with_features())
+            .collect()
     }
 
     /// The node `drawn-SEED`, whose choices, profiles and parameters are drawn from `seed`.
@@ -53,15 +64,29 @@ impl Lawful {
         Self::new(&format!("drawn-{seed}"), &format!("{choices:?}"), choices)
     }
 
-    /// One of [`all`](Self::all), or a [`drawn`](Self::drawn) one.
+    /// The node `featured-SEED`, which has drawn features too.
+    pub fn featured(seed: u64) -> Self {
+        let choices = Choices::drawn_with_features(seed);
+        Self::new(&format!("featured-{seed}"), &format!("{choices:?}"), choices)
+    }
+
+    /// The node `peer-SEED`, which has every profile and drawn features, so that any two can share a cluster.
+    pub fn peer(seed: u64) -> Self {
+        let choices = Choices::drawn_peer(seed);
+        Self::new(&format!("peer-{seed}"), &format!("{choices:?}"), choices)
+    }
+
+    /// One of [`all`](Self::all), or one that is drawn from a seed.
     pub fn named(name: &str) -> Option<Self> {
-        match name.strip_prefix("drawn-") {
-            Some(seed) => seed.parse().ok().map(Self::drawn),
-            None => Self::all().into_iter().find(|node| node.name() == name),
+        match name.rsplit_once('-').map(|(kind, seed)| (kind, seed.parse())) {
+            Some(("drawn", Ok(seed))) => Some(Self::drawn(seed)),
+            Some(("featured", Ok(seed))) => Some(Self::featured(seed)),
+            Some(("peer", Ok(seed))) => Some(Self::peer(seed)),
+            _ => Self::all().into_iter().find(|node| node.name() == name),
         }
     }
 
-    fn warned(name: &str, shoulds: &[(Rule, &str, &[Flaw])]) -> Self {
+    fn warned(name: &str, shoulds: &[(RuleId, &str, &[Flaw])]) -> Self {
         let warnings: Vec<_> = shoulds.iter().map(|should| should.0).collect();
         let ids: Vec<_> = warnings.iter().map(|rule| rule.as_str()).collect();
         let flaws = shoulds.iter().flat_map(|should| should.2).copied().collect();
@@ -241,4 +266,84 @@ fn with_fewer_profiles() -> Vec<Lawful> {
             Choices::default().declaring(&[Queue, Inbox, Wake, Carrier, IdleNotice, UserTurn]),
         ),
     ]
+}
+
+/// Every switch on, those of the features too.
+fn contrary_in_all() -> Choices {
+    contrary().switching_features(|| true)
+}
+
+fn with_features() -> Vec<Lawful> {
+    let complete = || Choices::default().featuring(FEATURES);
+    vec![
+        Lawful::new("complete", "Is `plain`, with every feature.", complete()),
+        Lawful::new(
+            "complete-contrary",
+            "Takes every MAY that `complete` does not.",
+            contrary_in_all().featuring(FEATURES),
+        ),
+        Lawful::new(
+            "complete-laggard",
+            "Uses all of 10 s of slack, so mail sits past its deadline, and mixes whole lanes.",
+            Choices { timing: Timing::LastMoment, batch: usize::MAX, mixes_lanes: true, ..complete() }
+                .fixing(&[(Param::Slack, 10_000)]),
+        ),
+        Lawful::new(
+            "complete-poller",
+            "Polls every 250 ms, and keeps a deadline reached when the clock steps back.",
+            Choices {
+                timing: Timing::Polling,
+                keeps_reached_deadlines: true,
+                expires_overdue_mail: true,
+                bounces_as_stale: true,
+                ..complete()
+            }
+            .fixing(&[(Param::Slack, 250)]),
+        ),
+    ]
+}
+
+fn with_few_features() -> Vec<Lawful> {
+    use Feature::*;
+    use Profile::*;
+    let bare = || Choices { bare: true, relies_on_promises: true, ..Choices::default() };
+    let alone = FEATURES.iter().map(|&feature| {
+        let about = format!("Only `{feature}` and what it needs. Takes every MAY.");
+        Lawful::new(&format!("only-{feature}"), &about, contrary_in_all().with_only(feature))
+    });
+    let others = [
+        Lawful::new(
+            "parts",
+            "The five parts of `inbox`, but not `inbox`.",
+            bare().declaring(&[Queue]).featuring(Feature::PARTS_OF_INBOX),
+        ),
+        Lawful::new(
+            "agent",
+            "No `wake` or `receipts`: keys, both urgent modes, `restart`, `steer` and `cancel`.",
+            Choices { assumes_ok: true, ..bare() }
+                .declaring(&[Queue])
+                .featuring(&[Immediate, Now, Keys, Restart, Steer, Cancel]),
+        ),
+        Lawful::new(
+            "no-receipts",
+            "All that it can have without `receipts`. Rejects repeats, and its receipts are nonsense.",
+            Choices { rejects_repeats: true, odd_receipts: true, ..bare() }
+                .declaring(&[Queue, Wake, Durable, Carrier, IdleNotice, UserTurn])
+                .featuring(&[Immediate, Now, Keys, Checks, Steer, Cancel, Deadline, Bounce]),
+        ),
+    ];
+    alone.chain(others).collect()
+}
+
+fn warned_with_features() -> [Lawful; 2] {
+    let mut all = Lawful::warned("complete-warns-all", BROKEN_SHOULDS);
+    all.design.choices.features = FEATURES.to_vec();
+    let mut holder = Lawful::warned("restart-warns-queue-3", &BROKEN_SHOULDS[..1]);
+    holder.design.choices = Choices::default().with_only(Feature::Restart);
+    holder.design.hooks.after = Some(|node, input| {
+        if matches!(input, InputKind::Init(_)) {
+            node.disk.waiting_mut().for_each(|stored| stored.held = true);
+        }
+    });
+    [all, holder]
 }

@@ -8,13 +8,13 @@ use std::{
 
 use clap::Parser;
 use inbox_mutants::{Lawful, Mutant};
-use inbox_protocol::serve;
+use inbox_protocol::open::serve;
 use serde_json::{Value, json};
 
 /// Serves a lawful node or a mutant on standard input and output.
 #[derive(Parser)]
 struct Arguments {
-    /// A name from `cargo xtask lawful --list` or `cargo xtask mutants --list`, or `drawn-SEED`.
+    /// A name from `cargo xtask lawful --list` or `cargo xtask mutants --list`, or `drawn-SEED`, `featured-SEED` or `peer-SEED`.
     name: String,
     /// Write `null` for every absent field, and add an unknown field to every object.
     #[arg(long)]
@@ -56,7 +56,7 @@ impl Write for Noisy {
 }
 
 /// Every field that some object may lack. On the other objects they are unknown fields.
-const OPTIONAL: [&str; 13] = [
+const OPTIONAL: [&str; 19] = [
     "next_tick_ms",
     "params",
     "shimmed",
@@ -70,6 +70,12 @@ const OPTIONAL: [&str; 13] = [
     "notify",
     "in_reply_to",
     "notice",
+    "features",
+    "steer",
+    "expires_in_ms",
+    "bounce_to",
+    "undelivered",
+    "from",
 ];
 
 fn add_noise(value: &mut Value) {

@@ -1,8 +1,8 @@
 //! Nodes that claim something and do not implement it at all. No report may call a rule that one lacks passed.
 
-use inbox_protocol::{CarryOutcome, InputKind, Millis, OfferOutcome, Rule, Rule::*, Timestamp};
+use inbox_protocol::open::{CarryOutcome, InputKind, Millis, OfferOutcome, Rule, Rule::*, Timestamp};
 
-use super::{Mutant, Origin, breaks, helpers::*};
+use super::{Mutant, breaks, helpers::*};
 use crate::node::{Engine, disk::Disk};
 
 pub fn all() -> Vec<Mutant> {
@@ -46,10 +46,8 @@ pub fn all() -> Vec<Mutant> {
     ]
 }
 
-/// A mutant that lacks `rules`, and may be named by any of them.
-pub fn lacks(rules: &[Rule], name: &str) -> Mutant {
-    let (alternatives, lacks) = (rules[1..].to_vec(), rules.to_vec());
-    Mutant { alternatives, lacks, origin: Origin::Absent, ..breaks(rules[0], name) }
+fn lacks(rules: &[Rule], name: &str) -> Mutant {
+    breaks(rules[0], name).lacking(rules)
 }
 
 /// Swaps a valid key for one that no accepted request has had.

@@ -1,6 +1,6 @@
 //! AUTH-1.
 
-use inbox_protocol::{InputKind, Kind, Rule::*};
+use inbox_protocol::open::{InputKind, Kind, Rule::*};
 use serde_json::Value;
 
 use super::{Mutant, breaks, helpers::*};

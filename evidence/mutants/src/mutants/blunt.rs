@@ -1,19 +1,19 @@
 //! Mutants that break a clause of a rule at every chance. A scenario that none of a rule's mutants fails has
 //! not put that rule to the test. A clause is missing here if another file breaks it just as plainly.
 
-use inbox_protocol::{
+use inbox_protocol::open::{
     CarryOutcome, ExpiryReason, FileOutcome, HeldMessage, IdempotencyStatus, Importance, InputKind, Kind,
     MessageState, Millis, Notice, OfferOutcome, Output, Param, Reason, Receipt, Rule::*, SessionState,
 };
 use serde_json::json;
 
-use super::{Mutant, Origin, breaks, helpers::*};
+use super::{Mutant, breaks, helpers::*};
 use crate::node::{Engine, disk::StoredMessage};
 
 pub fn all() -> Vec<Mutant> {
     let groups =
         [every_node(), queue(), modes(), requests(), wake(), reading(), carrier(), notices_and_turns()];
-    groups.into_iter().flatten().map(|mutant| Mutant { origin: Origin::Blunt, ..mutant }).collect()
+    groups.into_iter().flatten().map(Mutant::blunt).collect()
 }
 
 fn every_node() -> Vec<Mutant> {
@@ -238,7 +238,7 @@ fn repeat_rejections(node: &mut Engine, input: &InputKind) {
     node.take_in(input);
     let rejection = receipts(&mut node.outputs).find(|receipt| !receipt.accepted).map(|it| it.reason.clone());
     if let Some(reason) = rejection.filter(|_| key.is_string() && !known) {
-        node.note(&scope, &reason);
+        node.note(&scope, reason);
     }
 }
 
@@ -280,7 +280,7 @@ fn wake() -> Vec<Mutant> {
                     .for_each(|stored| stored.retry_at = stored.retry_at.and(Some(now + far)));
                 node.disk.peers.values_mut().for_each(|peer| peer.last_ended = Some(now + far));
             }
-            node.note("clock", &now);
+            node.note("clock", now);
         }),
         breaks(Dur2, "offers-all-unconfirmed-mail-again").after(|node, _| {
             let unconfirmed =
@@ -360,7 +360,7 @@ fn carrier() -> Vec<Mutant> {
             let mut ever: Vec<_> = node.recall("paced").unwrap_or_default();
             ever.extend(offline.filter(|name| !ever.contains(name)).collect::<Vec<_>>());
             node.disk.peers.iter_mut().for_each(|(name, peer)| peer.paced = ever.contains(name));
-            node.note("paced", &ever);
+            node.note("paced", ever);
         }),
         breaks(Off4, "expires-at-the-first-offline")
             .instead(|node, input| expire_when_offline(ExpiryReason::Offline, node, input)),

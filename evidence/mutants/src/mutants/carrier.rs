@@ -1,6 +1,6 @@
 //! CARRY-1 and CARRY-2.
 
-use inbox_protocol::{
+use inbox_protocol::open::{
     CarryOutcome, FileOutcome, InputKind, MessageState, Millis, Output, Param, Profile, Rule::*, SessionState,
 };
 

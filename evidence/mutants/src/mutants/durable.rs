@@ -1,6 +1,6 @@
 //! DUR-1 and DUR-2.
 
-use inbox_protocol::{InputKind, Kind, MessageState, OfferOutcome, Reason, Rule::*};
+use inbox_protocol::open::{InputKind, Kind, MessageState, OfferOutcome, Reason, Rule::*};
 
 use super::{Mutant, breaks, helpers::*};
 use crate::node::{

@@ -1,6 +1,6 @@
 //! WIRE-1 and MSG-1 to MSG-4.
 
-use inbox_protocol::{
+use inbox_protocol::open::{
     InputKind, Kind, OfferOutcome, Output, Param, Profile, Reason, Receipt, Rule::*, SessionState, TurnEnd,
 };
 

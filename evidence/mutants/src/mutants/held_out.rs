@@ -1,6 +1,6 @@
 //! Mutants that the generator is never tuned against. They show whether a gain on the others is general.
 
-use inbox_protocol::{InputKind, Notice, OfferOutcome, Output, Rule::*, SessionState};
+use inbox_protocol::open::{InputKind, Notice, OfferOutcome, Output, Rule::*, SessionState};
 
 use super::{Mutant, Origin, breaks, helpers::*};
 use crate::{flaw::Flaw, node::disk::StoredMessage};

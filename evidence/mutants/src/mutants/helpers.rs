@@ -1,6 +1,6 @@
 //! Helpers that let a hook read and change inputs, replies and the node's state.
 
-use inbox_protocol::{
+use inbox_protocol::open::{
     Address, CarryOutcome, HeldMessage, IdempotencyStatus, InputKind, Message, OfferOutcome, Output, Reason,
     Receipt, Reply, Session, SessionId, SessionState,
 };
@@ -36,6 +36,12 @@ pub fn edit_field(input: &mut InputKind, name: &str, edit: impl Fn(&str) -> Stri
     }
 }
 
+pub fn drop_field_if(input: &mut InputKind, name: &str, test: impl Fn(&Value) -> bool) {
+    if test(field(input, name)) {
+        set_field(input, name, Value::Null);
+    }
+}
+
 /// At most the first `bytes` of `text`.
 pub fn cut(text: &str, bytes: usize) -> String {
     text[..text.floor_char_boundary(bytes)].into()
@@ -51,6 +57,23 @@ pub fn hub_said(input: &InputKind) -> Option<CarryOutcome> {
 
 pub fn session_in(input: &InputKind) -> Option<&Session> {
     if let InputKind::Session(session) = input { Some(session) } else { None }
+}
+
+/// The session that has finished a tool call.
+pub fn tool_call(input: &InputKind) -> Option<&SessionId> {
+    if let InputKind::ToolCall { session_id } = input { Some(session_id) } else { None }
+}
+
+/// Takes `input` in, and keeps what it withdraws for [`restore_withdrawn`].
+pub fn note_withdrawal(node: &mut Engine, input: &InputKind) {
+    if let Some(withdrawn) = node.take_cancel(input) {
+        node.append("withdrawn", withdrawn);
+    }
+}
+
+pub fn restore_withdrawn(node: &mut Engine) {
+    node.disk.mailbox.extend(node.recall::<Vec<(Place, StoredMessage)>>("withdrawn").unwrap_or_default());
+    node.disk.notes.clear();
 }
 
 pub fn offered(reply: &mut Reply) -> impl Iterator<Item = &mut Vec<Message>> {
@@ -119,7 +142,7 @@ impl Engine {
     /// The request in `input`, if it is well-formed.
     pub fn request_in(&self, input: &InputKind) -> Option<Request> {
         let InputKind::Inject { request, .. } = input else { return None };
-        Request::parse(request, &self.machine).ok()
+        Request::parse(request, &self.machine, &self.choices).ok()
     }
 
     /// Whether `input` is a request for a local session in this state.
@@ -179,8 +202,15 @@ impl Engine {
     }
 
     /// Remembers something for a later input, also across a kill.
-    pub fn note(&mut self, name: &str, value: &impl Serialize) {
+    pub fn note(&mut self, name: &str, value: impl Serialize) {
         self.disk.notes.insert(name.into(), json!(value));
+    }
+
+    /// Adds to a list that [`recall`](Self::recall) gives.
+    pub fn append(&mut self, name: &str, value: impl Serialize) {
+        if let Value::Array(list) = self.disk.notes.entry(name.into()).or_insert(json!([])) {
+            list.push(json!(value));
+        }
     }
 
     pub fn recall<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
@@ -216,6 +246,31 @@ impl Engine {
     /// The messages that wait for a local session, outside any attempt.
     pub fn queued_for(&self, session: &SessionId) -> Vec<Place> {
         self.waiting_where(|stored| stored.is_for(&self.local(session)) && !stored.in_attempt)
+    }
+
+    /// Those of them that are steer mail.
+    pub fn steer_mail(&self, session: &SessionId) -> Vec<Place> {
+        self.queued_for(session).into_iter().filter(|place| self.disk.mailbox[place].steers).collect()
+    }
+
+    /// The message that `input` asks to cancel, if it is held here.
+    pub fn named_by(&self, input: &InputKind) -> Option<Place> {
+        if let InputKind::Cancel { message_id, .. } = input { self.disk.place_of(message_id) } else { None }
+    }
+
+    /// Takes `input` in, and gives the message that it withdrew.
+    pub fn take_cancel(&mut self, input: &InputKind) -> Option<(Place, StoredMessage)> {
+        let named = self.named_by(input).map(|place| (place, self.disk.mailbox[&place].clone()));
+        self.take_in(input);
+        named.filter(|(place, _)| !self.disk.mailbox.contains_key(place))
+    }
+
+    /// Says `stale` of all that is due to go stale, and gives those messages.
+    pub fn take_stale(&mut self) -> Vec<(Place, StoredMessage)> {
+        let due = self.overdue_where(|stored| !stored.in_attempt);
+        let stale = due.into_iter().map(|place| (place, self.disk.mailbox[&place].clone())).collect();
+        self.say_all_stale();
+        stale
     }
 
     pub fn lose(&mut self, places: impl IntoIterator<Item = Place>) {

@@ -1,6 +1,6 @@
 //! IDLE-1 to IDLE-4.
 
-use inbox_protocol::{
+use inbox_protocol::open::{
     InputKind, Kind, Message, MessageState, Notice, OfferOutcome, Output, Param, Rule::*, SessionState,
     TurnEnd,
 };

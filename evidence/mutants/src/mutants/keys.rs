@@ -1,6 +1,6 @@
 //! AC-5 and KEY-1 to KEY-3.
 
-use inbox_protocol::{IdempotencyStatus, InputKind, MessageState, Param, Profile, Reason, Rule::*};
+use inbox_protocol::open::{IdempotencyStatus, InputKind, MessageState, Param, Profile, Reason, Rule::*};
 
 use super::{Mutant, breaks, helpers::*};
 use crate::flaw::Flaw;

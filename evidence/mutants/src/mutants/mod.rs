@@ -3,7 +3,10 @@
 mod absent;
 mod auth;
 mod blunt;
+mod bounce;
+mod cancel;
 mod carrier;
+mod deadline;
 mod durable;
 mod every_node;
 mod held_out;
@@ -11,17 +14,21 @@ mod helpers;
 mod idle_notice;
 mod keys;
 mod offline;
+mod parts;
 mod queue;
 mod reading;
 mod receipts;
 mod requests;
+mod restart;
+mod sender;
+mod steer;
 mod user_turn;
 mod wake;
 
-use inbox_protocol::{InputKind, Node, NodeFactory, Param, Profile, Reply, Rule};
+use inbox_protocol::open::{Claim, Feature, InputKind, Node, NodeFactory, Param, Profile, Reply, RuleId};
 
 use crate::{
-    choices::{Choices, Timing},
+    choices::{Choices, FEATURES, Timing},
     flaw::Flaw,
     node::{Design, Engine, Hooks, OnDisk, disk::StoredMessage},
 };
@@ -29,13 +36,15 @@ use crate::{
 /// A node with one fault.
 pub struct Mutant {
     /// The rule that it breaks.
-    pub rule: Rule,
+    pub rule: RuleId,
     /// Rules that a report may name instead, because on the wire the fault is just as much a breach of them.
-    pub alternatives: Vec<Rule>,
+    pub alternatives: Vec<RuleId>,
     /// Whether it breaks its rule and no other.
     pub is_pure: bool,
     /// The rules that it does not implement at all, and that no report may call passed.
-    pub lacks: Vec<Rule>,
+    pub lacks: Vec<RuleId>,
+    /// A second profile or feature, beside its rule's, without which its fault does not show.
+    pub meets: Option<Claim>,
     /// Where its fault comes from.
     pub origin: Origin,
     design: Design,
@@ -89,6 +98,13 @@ impl Mutant {
             held_out::all,
             absent::all,
             blunt::all,
+            parts::all,
+            restart::all,
+            steer::all,
+            cancel::all,
+            deadline::all,
+            bounce::all,
+            sender::all,
         ];
         let mut mutants: Vec<_> = groups.iter().flat_map(|group| group()).collect();
         mutants.sort_by_key(|mutant| mutant.rule);
@@ -110,8 +126,14 @@ impl Mutant {
         &self.design.name
     }
 
+    /// Whether it lists any feature.
+    pub fn has_features(&self) -> bool {
+        !self.design.choices.features.is_empty()
+    }
+
     /// Whether a report that names `rule` is right about it.
-    pub fn answers_to(&self, rule: Rule) -> bool {
+    pub fn answers_to(&self, rule: impl Into<RuleId>) -> bool {
+        let rule = rule.into();
         self.rule == rule || self.alternatives.contains(&rule)
     }
 
@@ -127,13 +149,14 @@ impl Mutant {
 }
 
 /// The `plain` lawful node, still to be given the fault by which it breaks `rule`.
-fn breaks(rule: Rule, name: &str) -> Mutant {
+fn breaks(rule: impl Into<RuleId>, name: &str) -> Mutant {
     let design = Design::new(name, Choices::default());
     Mutant {
-        rule,
+        rule: rule.into(),
         alternatives: Vec::new(),
         is_pure: false,
         lacks: Vec::new(),
+        meets: None,
         origin: Origin::Contract,
         design,
     }
@@ -141,9 +164,24 @@ fn breaks(rule: Rule, name: &str) -> Mutant {
 
 /// What a mutant is, apart from its fault.
 impl Mutant {
-    fn or(mut self, rule: Rule) -> Self {
-        self.alternatives.push(rule);
+    fn or(mut self, rule: impl Into<RuleId>) -> Self {
+        self.alternatives.push(rule.into());
         self
+    }
+
+    /// It does not implement `rules`, and may be named by any of them.
+    fn lacking(mut self, rules: &[impl Into<RuleId> + Copy]) -> Self {
+        self.lacks = rules.iter().map(|&rule| rule.into()).collect();
+        self.alternatives.extend(self.lacks.iter().filter(|&&rule| rule != self.rule));
+        Self { origin: Origin::Absent, ..self }
+    }
+
+    fn blunt(self) -> Self {
+        Self { origin: Origin::Blunt, ..self }
+    }
+
+    fn meeting(self, other: impl Into<Claim>) -> Self {
+        Self { meets: Some(other.into()), ..self }
     }
 
     fn pure(self) -> Self {
@@ -161,6 +199,14 @@ impl Mutant {
 
     fn declaring(self, profiles: &[Profile]) -> Self {
         self.with(|choices| choices.profiles = profiles.to_vec())
+    }
+
+    fn featuring(self, features: &[Feature]) -> Self {
+        self.with(|choices| choices.features = features.to_vec())
+    }
+
+    fn with_every_feature(self) -> Self {
+        self.featuring(FEATURES)
     }
 
     fn batching(self) -> Self {

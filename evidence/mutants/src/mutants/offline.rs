@@ -1,6 +1,6 @@
 //! OFF-1 to OFF-5.
 
-use inbox_protocol::{CarryOutcome, ExpiryReason, InputKind, Millis, Param, RefusedBy, Rule::*};
+use inbox_protocol::open::{CarryOutcome, ExpiryReason, InputKind, Millis, Param, RefusedBy, Rule::*};
 
 use super::{Mutant, breaks, helpers::*};
 use crate::{

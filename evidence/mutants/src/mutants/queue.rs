@@ -1,6 +1,6 @@
 //! QUEUE-1 to QUEUE-3.
 
-use inbox_protocol::{CarryOutcome, InputKind, OfferOutcome, Profile, Rule::*, SessionState};
+use inbox_protocol::open::{CarryOutcome, InputKind, OfferOutcome, Profile, Rule::*, SessionState};
 
 use super::{Mutant, breaks, helpers::*};
 use crate::{

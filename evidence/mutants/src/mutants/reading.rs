@@ -1,6 +1,6 @@
 //! READ-1 and READ-2.
 
-use inbox_protocol::{InputKind, MessageState, Rule::*};
+use inbox_protocol::open::{InputKind, MessageState, Rule::*};
 
 use super::{Mutant, breaks, helpers::*};
 use crate::{

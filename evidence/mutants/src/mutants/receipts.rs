@@ -1,6 +1,6 @@
 //! AC-1 to AC-4, AC-6 and DOOR-1.
 
-use inbox_protocol::{
+use inbox_protocol::open::{
     DeliveryEffective, DeliveryRequested, IdempotencyStatus, InputKind, OfferOutcome, Output, Profile,
     Reason, Rule::*, SessionState,
 };

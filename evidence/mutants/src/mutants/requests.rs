@@ -1,6 +1,6 @@
 //! REQ-1 to REQ-3, and the well-formed requests that a node wrongly turns away.
 
-use inbox_protocol::{Importance, InputKind, Kind, Param, Reason, Rule::*};
+use inbox_protocol::open::{Importance, InputKind, Kind, Param, Reason, Rule::*};
 use serde_json::Value;
 
 use super::{Mutant, breaks, helpers::*};
@@ -122,10 +122,4 @@ fn passed_on() -> Vec<Mutant> {
 fn fields(input: &InputKind) -> impl Iterator<Item = (&String, &Value)> {
     let request = if let InputKind::Inject { request, .. } = input { request.as_object() } else { None };
     request.into_iter().flatten()
-}
-
-fn drop_field_if(input: &mut InputKind, name: &str, test: impl Fn(&Value) -> bool) {
-    if test(field(input, name)) {
-        set_field(input, name, Value::Null);
-    }
 }

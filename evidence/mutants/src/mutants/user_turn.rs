@@ -1,6 +1,6 @@
 //! TURN-1 and TURN-2.
 
-use inbox_protocol::{ExpiryReason, InputKind, Kind, OfferOutcome, Rule::*, SessionState};
+use inbox_protocol::open::{ExpiryReason, InputKind, Kind, OfferOutcome, Rule::*, SessionState};
 
 use super::{Mutant, breaks, helpers::*};
 use crate::flaw::Flaw;

@@ -1,6 +1,6 @@
 //! WAKE-1 to WAKE-4 and CLOCK-1.
 
-use inbox_protocol::{
+use inbox_protocol::open::{
     CarryOutcome, ExpiryReason, InputKind, MessageState, Millis, OfferOutcome, Output, Param, Profile,
     Rule::*, SessionState,
 };

@@ -1,6 +1,6 @@
 //! Mail that is carried in (CARRY-2 and IDLE-4).
 
-use inbox_protocol::{Call, FileOutcome, Kind, Message, Output, SessionState};
+use inbox_protocol::open::{Call, FileOutcome, Kind, Message, Output, SessionState};
 
 use super::Engine;
 use crate::flaw::Flaw;
@@ -13,18 +13,21 @@ impl Engine {
             FileOutcome::Refused
         } else {
             self.disk.carried_in.insert(message.message_id.clone(), self.now);
-            if let Some(answered) = &message.in_reply_to {
-                self.notice_filed(answered);
+            match &message.in_reply_to {
+                Some(answered) if self.is_bounce(message) => self.bounce_filed(answered),
+                Some(answered) => self.notice_filed(answered),
+                None => {}
             }
-            self.file(message.clone());
+            self.file(self.without_foreign_fields(message.clone()));
             FileOutcome::Filed
         };
         self.outputs.push(Output::FileResult { call, outcome, detail: None });
     }
 
     fn is_filed(&self, message: &Message) -> bool {
+        let notices = if self.is_bounce(message) { &self.disk.bounced } else { &self.disk.noticed };
         let known = self.disk.carried_in.contains_key(&message.message_id)
-            || message.in_reply_to.as_ref().is_some_and(|answered| self.disk.noticed.contains_key(answered));
+            || message.in_reply_to.as_ref().is_some_and(|answered| notices.contains_key(answered));
         known && !(self.flawed(Flaw::ChecksArrivalBeforeItsId) && self.refuses(message))
     }
 

@@ -1,6 +1,6 @@
 //! Carries, and the pacing of an offline machine.
 
-use inbox_protocol::{
+use inbox_protocol::open::{
     Call, CarryOutcome, ExpiryReason, MachineId, MessageState, Output, RefusedBy, Timestamp,
 };
 
@@ -36,7 +36,8 @@ impl Engine {
     }
 
     pub fn carry(&mut self, place: Place) {
-        let Some(message) = self.begin_attempt(place) else { return };
+        let Some(mut message) = self.begin_attempt(place) else { return };
+        message.set_expires_in_ms(self.time_left(place));
         let peer = self.disk.peers.entry(message.machine.clone()).or_default();
         peer.last_began = Some(self.now);
         let attempt = Attempt::Carry { to: message.to(), place, probe: peer.paced };
@@ -46,6 +47,9 @@ impl Engine {
 
     pub(super) fn carry_answered(&mut self, call: Call, outcome: CarryOutcome, by: Option<RefusedBy>) {
         let Some(Attempt::Carry { to, place, .. }) = self.disk.close(call) else { return };
+        if outcome == CarryOutcome::Unreachable {
+            self.disk.mailbox.entry(place).and_modify(|stored| stored.may_have_arrived = true);
+        }
         match outcome {
             CarryOutcome::Filed => self.end_wake(place, MessageState::Carried, false),
             CarryOutcome::Unreachable if self.flawed(Flaw::UnreachableIsNotCounted) => self.put_off(place),
@@ -60,7 +64,7 @@ impl Engine {
         let mut peer = Peer { last_ended: Some(self.now), ..self.peer(&to.machine) };
         if outcome == CarryOutcome::Offline {
             peer.paced = true;
-            self.waited_through_offline(&to.machine, *peer.offline_since.get_or_insert(self.now));
+            self.waited_through_offline(&to.machine, place, *peer.offline_since.get_or_insert(self.now));
         } else if outcome == CarryOutcome::Filed || by == Some(RefusedBy::Machine) {
             (peer.paced, peer.offline_since) = (false, None);
             self.mail_for(&to.machine).for_each(|stored| stored.offline_since = None);
@@ -74,19 +78,25 @@ impl Engine {
     }
 
     /// OFF-4 and OFF-5.
-    fn waited_through_offline(&mut self, machine: &MachineId, first_answer: Timestamp) {
-        let mut overdue = Vec::new();
+    fn waited_through_offline(&mut self, machine: &MachineId, probe: Place, first_answer: Timestamp) {
+        let mut spent = Vec::new();
         for (&place, stored) in &mut self.disk.mailbox {
             if stored.waits() && stored.message.machine == *machine {
                 let own_first = *stored.offline_since.get_or_insert(self.now);
                 let since =
                     if self.choices.ceiling_per_machine { first_answer.min(own_first) } else { own_first };
                 if !stored.in_attempt && self.now.since(since) >= self.params.offline_ceiling_ms {
-                    overdue.push(place);
+                    spent.push(place);
                 }
             }
         }
-        overdue.into_iter().for_each(|place| self.expire(place, ExpiryReason::Offline));
+        for place in spent {
+            if place != probe && self.choices.expires_overdue_mail {
+                self.expire(place, ExpiryReason::Offline);
+            } else {
+                self.give_up(place, ExpiryReason::Offline);
+            }
+        }
     }
 
     /// When a message has waited out the ceiling, and so has its machine.

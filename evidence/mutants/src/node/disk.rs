@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use inbox_protocol::{
-    Address, Call, Caller, Expiry, HeldMessage, MachineId, Message, MessageId, MessageState, Notice, Receipt,
-    SessionId, Timestamp,
+use inbox_protocol::open::{
+    Address, Call, Caller, CancelOutcome, Expiry, HeldMessage, MachineId, Message, MessageId, MessageState,
+    Millis, Notice, Receipt, SessionId, Timestamp, Undelivered,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -19,6 +19,7 @@ pub(crate) struct Place(pub u64);
 pub(crate) struct Disk {
     /// The clock at the last input, by which a step back is noticed.
     pub last_seen: Timestamp,
+    pub monotonic: Option<Millis>,
     pub ids_made: u64,
     pub places_taken: u64,
     /// Mail that is waiting, expired or unconfirmed.
@@ -30,6 +31,11 @@ pub(crate) struct Disk {
     pub carried_in: BTreeMap<MessageId, Timestamp>,
     /// When a notice for a local subscriber was filed, by its `in_reply_to`.
     pub noticed: BTreeMap<MessageId, Timestamp>,
+    /// The same for bounces.
+    pub bounced: BTreeMap<MessageId, Timestamp>,
+    pub owed_bounces: Vec<OwedBounce>,
+    /// With `cancel`: mail that has left the mailbox.
+    pub departed: BTreeMap<MessageId, Departed>,
     pub subscriptions: Vec<Subscription>,
     /// Settled subscriptions that a mutant has left on the disk.
     pub unerased: Vec<Subscription>,
@@ -43,6 +49,10 @@ impl Disk {
     pub fn take_place(&mut self) -> Place {
         self.places_taken += 1;
         Place(self.places_taken)
+    }
+
+    pub fn place_of(&self, id: &MessageId) -> Option<Place> {
+        self.mailbox.iter().find(|(_, stored)| stored.message.message_id == *id).map(|(&place, _)| place)
     }
 
     pub fn waiting(&self) -> impl Iterator<Item = (Place, &StoredMessage)> {
@@ -78,6 +88,13 @@ pub(crate) struct StoredMessage {
     /// The first `offline` answer that it waited through.
     pub offline_since: Option<Timestamp>,
     pub expiry: Option<Expiry>,
+    /// Whether it is in its session's lane of steer mail.
+    pub steers: bool,
+    /// Whether one of its carries went unanswered.
+    pub may_have_arrived: bool,
+    pub deadline: Option<Timestamp>,
+    /// Where its bounce goes, until it has one.
+    pub bounce_to: Option<Address>,
 }
 
 impl StoredMessage {
@@ -93,6 +110,10 @@ impl StoredMessage {
             retry_at: None,
             offline_since: None,
             expiry: None,
+            steers: false,
+            may_have_arrived: false,
+            deadline: None,
+            bounce_to: None,
         }
     }
 
@@ -107,6 +128,26 @@ impl StoredMessage {
     pub fn row(&self) -> HeldMessage {
         HeldMessage { message_id: self.message.message_id.clone(), state: self.state, expiry: self.expiry }
     }
+}
+
+/// What a `cancel` needs to know of a message that is no longer held.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Departed {
+    pub caller: Option<Caller>,
+    pub to: Address,
+    pub outcome: CancelOutcome,
+    pub at: Timestamp,
+}
+
+/// A bounce that is due.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct OwedBounce {
+    pub message_id: MessageId,
+    pub caller: Option<Caller>,
+    pub to: Address,
+    pub why: Undelivered,
+    /// Whether the message was already past its deadline.
+    pub is_overdue: bool,
 }
 
 /// An idempotency key, with the request that used it.

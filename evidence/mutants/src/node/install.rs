@@ -2,7 +2,7 @@
 
 use std::{cell::RefCell, fs, io, mem, path::PathBuf, rc::Rc};
 
-use inbox_protocol::{Input, InputKind, Installation, Node, NodeError, NodeFactory, Reply};
+use inbox_protocol::open::{Input, InputKind, Installation, Node, NodeError, NodeFactory, OpenNode, Reply};
 
 use super::{Design, Engine, disk::Disk};
 
@@ -49,8 +49,8 @@ struct InMemory {
     disk: Rc<RefCell<Disk>>,
 }
 
-impl Node for InMemory {
-    fn handle(&mut self, input: &Input) -> Result<Reply, NodeError> {
+impl OpenNode for InMemory {
+    fn answer(&mut self, input: &Input) -> Result<Reply, NodeError> {
         self.process.handle(input, &mut self.disk.borrow_mut())
     }
 }
@@ -80,8 +80,8 @@ impl OnDisk {
     }
 }
 
-impl Node for OnDisk {
-    fn handle(&mut self, input: &Input) -> Result<Reply, NodeError> {
+impl OpenNode for OnDisk {
+    fn answer(&mut self, input: &Input) -> Result<Reply, NodeError> {
         if let InputKind::Init(init) = &input.kind {
             self.file = init.data_dir.join("disk-v1.json");
             self.load().map_err(NodeError::new)?;

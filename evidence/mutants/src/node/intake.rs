@@ -2,9 +2,9 @@
 
 use std::mem;
 
-use inbox_protocol::{
-    Address, Call, Caller, DeliveryRequested, Kind, Message, MessageState, OfferOutcome, Output, Reason,
-    SessionState,
+use inbox_protocol::open::{
+    Address, Call, Caller, DeliveryRequested, Feature, Kind, Message, MessageState, OfferOutcome, Output,
+    Reason, SessionState,
 };
 use serde_json::Value;
 
@@ -17,7 +17,7 @@ use crate::flaw::Flaw;
 
 impl Engine {
     pub(super) fn inject(&mut self, call: Call, caller: &Caller, raw: &Value) {
-        match Request::parse(raw, &self.machine) {
+        match Request::parse(raw, &self.machine, &self.choices) {
             Ok(mut request) => {
                 request.spelling = self.flawed(Flaw::ComparesRequestsAsWritten).then(|| raw.to_string());
                 self.judge(Asked { call, caller: caller.clone(), request });
@@ -80,7 +80,11 @@ impl Engine {
     pub(super) fn too_large(&self, text: &str) -> bool {
         let size =
             if self.flawed(Flaw::MeasuresTextInCharacters) { text.chars().count() } else { text.len() };
-        size as u64 > self.params.max_text_bytes
+        size as u64 > self.params.max_text_bytes && self.has_limits()
+    }
+
+    fn has_limits(&self) -> bool {
+        !self.choices.has_no_limits || self.choices.has(Feature::Checks)
     }
 
     pub fn is_full(&self, to: &Address) -> bool {
@@ -92,7 +96,9 @@ impl Engine {
                     && self.draft_blocks(&to.session_id, stored.message.kind)
         };
         let counted = waiting.filter(|(_, stored)| !overlooked(stored));
-        counted.count() as u64 >= self.params.queue_capacity && !self.flawed(Flaw::IgnoresCapacity)
+        counted.count() as u64 >= self.params.queue_capacity
+            && self.has_limits()
+            && !self.flawed(Flaw::IgnoresCapacity)
     }
 
     /// The row of the first table, unless the door is to be tried.
@@ -115,14 +121,20 @@ impl Engine {
 
     fn compose(&mut self, asked: &Asked) -> Message {
         let request = &asked.request;
-        Message {
+        let from = request.from.as_ref().map(|from| self.local(from));
+        let mut message = Message {
             kind: request.kind,
             caller: Some(asked.caller.clone()),
             source: Some(request.source.clone()),
             importance: Some(request.importance.clone()),
-            notify: request.from.as_ref().filter(|_| request.notify).map(|from| self.local(from)),
+            notify: from.clone().filter(|_| request.notify),
             ..self.new_message(&request.to, request.text.clone())
-        }
+        };
+        message.set_steer(request.steer);
+        message.set_expires_in_ms(request.expires_in);
+        message.set_bounce_to(from.clone().filter(|_| request.bounce));
+        message.set_sender(from.filter(|_| self.choices.has(Feature::Sender))); // FROM-1
+        message
     }
 
     /// Gives the receipt, and files the message if that accepts it.

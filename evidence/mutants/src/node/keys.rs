@@ -1,6 +1,6 @@
 //! Idempotency keys, and the other things that are remembered for a time.
 
-use inbox_protocol::{Caller, IdempotencyStatus, Reason, Receipt, Timestamp};
+use inbox_protocol::open::{Caller, IdempotencyStatus, Reason, Receipt, Timestamp};
 
 use super::{
     Engine,
@@ -65,7 +65,7 @@ impl Engine {
                 used.place.and_then(|place| disk.mailbox.get(&place)).is_some_and(StoredMessage::waits);
             waits || now.since(used.at) <= params.key_retention_ms
         });
-        for ids in [&mut disk.carried_in, &mut disk.noticed] {
+        for ids in [&mut disk.carried_in, &mut disk.noticed, &mut disk.bounced] {
             ids.retain(|_, at| now.since(*at) <= params.filed_id_retention_ms);
         }
     }

@@ -1,7 +1,8 @@
 //! Filing mail, finishing with it, reading it and listing it.
 
-use inbox_protocol::{
-    Call, HeldMessage, Kind, Message, MessageState, Output, SessionId, SessionState, Timestamp,
+use inbox_protocol::open::{
+    Call, CancelOutcome, Feature, HeldMessage, Kind, Message, MessageState, Output, SessionId, SessionState,
+    Timestamp, Undelivered,
 };
 
 use super::{
@@ -23,7 +24,21 @@ impl Engine {
         self.subscribe(&message, at);
         // An id that is carried in again after its retention starts afresh.
         self.disk.finished.retain(|row| row.message_id != message.message_id);
-        self.disk.mailbox.insert(place, StoredMessage::new(message, at));
+        self.disk.departed.remove(&message.message_id);
+        let has = |feature| self.choices.has(feature);
+        let mut stored = StoredMessage::new(message, at);
+        let message = &stored.message;
+        if has(Feature::Steer) {
+            stored.steers =
+                message.steer() && message.kind != Kind::UserTurn && message.machine == self.machine;
+        }
+        if has(Feature::Deadline) {
+            stored.deadline = message.expires_in_ms().map(|left| at + left);
+        }
+        if has(Feature::Bounce) && message.kind != Kind::Notice {
+            stored.bounce_to = message.bounce_to();
+        }
+        self.disk.mailbox.insert(place, stored);
     }
 
     /// Moves a message to a state without a wake. `in_turn` says whether its session is then taken for busy.
@@ -38,7 +53,10 @@ impl Engine {
         }
         if state == MessageState::Unconfirmed {
             self.disk.mailbox.insert(place, stored);
-        } else if !self.choices.terse_inspect {
+            return self.owe_bounce(place, Undelivered::Unconfirmed);
+        }
+        self.note_departure(&stored.message, CancelOutcome::TooLate);
+        if !self.choices.terse_inspect {
             self.disk.finished.push(stored.row());
         }
     }
@@ -66,6 +84,7 @@ impl Engine {
     fn is_readable(&self, stored: &StoredMessage, session_id: &SessionId) -> bool {
         let message = &stored.message;
         message.session_id == *session_id
+            && !self.is_overdue(stored)
             && (message.machine == self.machine || self.flawed(Flaw::ReadsOutgoingMail))
             && (!stored.in_attempt || self.flawed(Flaw::ReadsMailInOpenOffer))
             && (!stored.waits() || message.kind != Kind::UserTurn || self.flawed(Flaw::ReadsWaitingUserTurns))

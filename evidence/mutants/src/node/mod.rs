@@ -2,7 +2,9 @@
 //! the reference or the oracle. It scans its mail where they keep indexes: it is meant to be read.
 
 mod arrivals;
+mod bounces;
 mod carries;
+mod deadlines;
 pub(crate) mod disk;
 mod install;
 mod intake;
@@ -10,18 +12,21 @@ mod keys;
 mod mailbox;
 mod notices;
 mod offers;
+mod promises;
 pub(crate) mod request;
 mod retries;
 mod schedule;
 mod sessions;
 mod start;
+mod steering;
 mod style;
+mod withdrawals;
 
 use std::{borrow::Cow, collections::BTreeMap, mem};
 
-use inbox_protocol::{
-    Address, Input, InputKind, MachineId, MessageId, NodeError, Output, Param, Params, Reply, Session,
-    SessionId, Timestamp,
+use inbox_protocol::open::{
+    Address, Feature, Input, InputKind, MachineId, MessageId, NodeError, Output, Param, Params, Reply,
+    Session, SessionId, Timestamp,
 };
 
 pub(crate) use self::install::OnDisk;
@@ -93,11 +98,14 @@ impl Engine {
         if self.hooks.dies_of.is_some_and(|fatal| fatal(self, &input.kind)) {
             return Err(NodeError::new("the node died"));
         }
+        if self.choices.relies_on_promises {
+            self.check_promises(input)?;
+        }
         let outputs = match input.kind {
             InputKind::Inspect { call } => vec![self.inspect(call)],
             _ => self.act_on(&input.kind),
         };
-        let mut reply = Reply { outputs, next_tick_ms: self.timer.asked };
+        let mut reply = Reply::new(outputs, self.timer.asked);
         if let Some(hook) = self.hooks.in_reply {
             hook(self, &input.kind, &mut reply);
         }
@@ -107,6 +115,11 @@ impl Engine {
     fn act_on(&mut self, input: &InputKind) -> Vec<Output> {
         self.follow_clock();
         self.forget();
+        self.forget_withdrawals();
+        self.note_reached_deadlines();
+        if self.choices.says_stale_first {
+            self.say_all_stale();
+        }
         let mut heard = Cow::Borrowed(input);
         if let Some(hook) = self.hooks.before {
             hook(self, heard.to_mut());
@@ -129,7 +142,11 @@ impl Engine {
             InputKind::CarryResult { call, outcome, by } => self.carry_answered(*call, *outcome, *by),
             InputKind::File { call, message } => self.carried_in(*call, message),
             InputKind::Read { call, session_id } => self.read(*call, session_id),
-            InputKind::ToolCall { .. } | InputKind::Inspect { .. } | InputKind::Tick => {}
+            InputKind::ToolCall { session_id } => self.steer(session_id),
+            InputKind::Cancel { call, caller, message_id } if self.choices.has(Feature::Cancel) => {
+                self.cancel(*call, caller, message_id);
+            }
+            _ => {}
         }
     }
 

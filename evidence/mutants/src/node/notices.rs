@@ -2,8 +2,8 @@
 
 use std::mem;
 
-use inbox_protocol::{
-    Importance, Kind, Message, MessageId, Notice, Output, SessionId, SessionState, Timestamp,
+use inbox_protocol::open::{
+    Address, Caller, Importance, Kind, Message, MessageId, Notice, Output, SessionId, SessionState, Timestamp,
 };
 
 use super::{
@@ -98,23 +98,42 @@ impl Engine {
     }
 
     pub fn notify(&mut self, held: &Subscription, notice: Notice) {
-        let loud = self.choices.loud_notices;
-        let text = format!("{}: {notice}. ", held.receiver).repeat(if loud { 40 } else { 1 });
-        let message = Message {
-            kind: Kind::Notice,
-            caller: held.caller.clone().filter(|_| loud).or_else(|| Some("postmaster".into())),
-            source: Some("idle watcher".into()),
-            importance: Some(if loud { Importance::High } else { Importance::Low }),
-            in_reply_to: Some(held.message_id.clone()),
-            notice: Some(notice),
-            ..self.new_message(&held.subscriber, text.into())
-        };
+        let text = format!("{}: {notice}. ", held.receiver);
+        let message = self.new_notice(&held.subscriber, &text, &held.caller, &held.message_id, notice);
         if held.subscriber.machine == self.machine && !self.flawed(Flaw::ForgetsOwnNotices) {
             self.notice_filed(&held.message_id);
         }
         let message_id = message.message_id.clone();
         self.file(message);
-        self.outputs.push(Output::Noticed { message_id, in_reply_to: held.message_id.clone(), notice });
+        self.outputs.push(Output::Noticed {
+            message_id,
+            in_reply_to: held.message_id.clone(),
+            notice,
+            undelivered: None,
+        });
+    }
+
+    /// A notice for `to`, about a message from `caller`.
+    pub(super) fn new_notice(
+        &mut self,
+        to: &Address,
+        text: &str,
+        caller: &Option<Caller>,
+        about: &MessageId,
+        notice: Notice,
+    ) -> Message {
+        let loud = self.choices.loud_notices;
+        let mut message = Message {
+            kind: Kind::Notice,
+            caller: caller.clone().filter(|_| loud).or_else(|| Some("postmaster".into())),
+            source: Some("idle watcher".into()),
+            importance: Some(if loud { Importance::High } else { Importance::Low }),
+            in_reply_to: Some(about.clone()),
+            notice: Some(notice),
+            ..self.new_message(to, text.repeat(if loud { 40 } else { 1 }).into())
+        };
+        message.set_sender(self.choices.signs_notices.then(|| self.local(&"idle watcher".into())));
+        message
     }
 
     /// IDLE-4: one notice for each message. It also settles a subscription that is still held here.

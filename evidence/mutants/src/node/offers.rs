@@ -1,6 +1,6 @@
 //! Offers of waiting mail, and the door's answers.
 
-use inbox_protocol::{
+use inbox_protocol::open::{
     Call, Kind, Message, MessageState, OfferOutcome, Output, Profile, SessionId, SessionState,
 };
 
@@ -25,7 +25,10 @@ impl Engine {
     }
 
     pub fn offer_waiting(&mut self, head: Place) {
-        let places = self.batch(head);
+        self.offer_places(self.with_other_lane(self.batch(head)));
+    }
+
+    pub fn offer_places(&mut self, places: Vec<Place>) {
         let messages: Vec<_> = places.iter().filter_map(|&place| self.begin_attempt(place)).collect();
         if let Some(session) = messages.first().map(|message| message.session_id.clone()) {
             self.offer(session.clone(), messages, Attempt::Offer { session, places });
@@ -33,22 +36,26 @@ impl Engine {
     }
 
     /// QUEUE-2 and TURN-2: the head, and as much of its lane as goes with it.
-    fn batch(&self, head: Place) -> Vec<Place> {
+    pub fn batch(&self, head: Place) -> Vec<Place> {
         let Some(first) = self.disk.mailbox.get(&head) else { return Vec::new() };
         let alone = first.message.kind == Kind::UserTurn && !self.flawed(Flaw::BatchesUserTurns);
         let lane = self.lane(first);
         let others =
             self.disk.waiting().filter(|&(place, stored)| place != head && self.lane(stored) == lane);
-        let is_due =
-            |stored: &StoredMessage| !stored.in_attempt && stored.retry_at.is_none_or(|at| at <= self.now);
         let followers: Vec<_> = if self.keeps_lanes() {
             let others = others.skip(usize::from(self.flawed(Flaw::BatchesWithAGap)));
-            others.take_while(|(_, stored)| self.choices.retries_behind_head || is_due(stored)).collect()
+            let comes_sooner = |stored| self.choices.retries_behind_head && !self.is_overdue(stored);
+            others.take_while(|(_, stored)| comes_sooner(stored) || self.is_due(stored)).collect()
         } else {
-            others.filter(|(_, stored)| is_due(stored)).collect()
+            others.filter(|(_, stored)| self.is_due(stored)).collect()
         };
         let size = if alone { 1 } else { self.choices.batch };
         [head].into_iter().chain(followers.into_iter().map(|(place, _)| place)).take(size).collect()
+    }
+
+    /// Whether nothing about the message itself puts off an attempt.
+    pub fn is_due(&self, stored: &StoredMessage) -> bool {
+        !stored.in_attempt && stored.retry_at.is_none_or(|at| at <= self.now) && !self.is_overdue(stored)
     }
 
     pub(super) fn offer(&mut self, session_id: SessionId, messages: Vec<Message>, attempt: Attempt) {

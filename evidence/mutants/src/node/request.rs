@@ -1,11 +1,13 @@
 //! Reads a request, and words a receipt.
 
-use inbox_protocol::{
-    Address, Call, Caller, DeliveryEffective, DeliveryRequested, IdempotencyStatus, Importance, Kind,
-    MachineId, MessageId, Reason, Receipt, SessionId, Text,
+use inbox_protocol::open::{
+    Address, Call, Caller, DeliveryEffective, DeliveryRequested, Feature, IdempotencyStatus, Importance,
+    Kind, MAX_EXPIRES_IN_MS, MachineId, MessageId, Millis, Reason, Receipt, SessionId, Text,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+
+use crate::choices::Choices;
 
 const MAX_KEY_BYTES: usize = 255;
 
@@ -22,6 +24,9 @@ pub(crate) struct Request {
     pub kind: Kind,
     pub notify: bool,
     pub from: Option<SessionId>,
+    pub steer: bool,
+    pub expires_in: Option<Millis>,
+    pub bounce: bool,
     /// The request as written, which only a flawed node keeps.
     pub spelling: Option<String>,
 }
@@ -38,7 +43,8 @@ pub(crate) struct Malformed;
 
 impl Request {
     /// REQ-1. Indexing anything but an object gives `null`, so that lacks its required fields.
-    pub fn parse(raw: &Value, here: &MachineId) -> Result<Self, Malformed> {
+    pub fn parse(raw: &Value, here: &MachineId, choices: &Choices) -> Result<Self, Malformed> {
+        let field_of = |feature: Feature, name| if choices.has(feature) { &raw[name] } else { &Value::Null };
         let request = Self {
             to: Address {
                 machine: string(&raw["machine"])?.map_or_else(|| here.clone(), Into::into),
@@ -62,9 +68,16 @@ impl Request {
             },
             notify: flag(&raw["notify_when_idle"])?,
             from: string(&raw["from"])?.map(Into::into),
+            steer: flag(field_of(Feature::Steer, "steer"))?,
+            expires_in: duration(field_of(Feature::Deadline, "expires_in_ms"))?,
+            bounce: flag(field_of(Feature::Bounce, "notify_undelivered"))?,
             spelling: None,
         };
-        if request.notify && request.from.is_none() { Err(Malformed) } else { Ok(request) }
+        if (request.notify || request.bounce) && request.from.is_none() {
+            Err(Malformed)
+        } else {
+            Ok(request)
+        }
     }
 
     /// The contract's first table, but for the request that is delivered.
@@ -154,6 +167,16 @@ fn string(value: &Value) -> Result<Option<&str>, Malformed> {
     match value {
         Value::Null => Ok(None),
         Value::String(string) if !string.is_empty() => Ok(Some(string)),
+        _ => Err(Malformed),
+    }
+}
+
+fn duration(value: &Value) -> Result<Option<Millis>, Malformed> {
+    match value.as_f64() {
+        Some(ms) if ms.fract() == 0.0 && (1.0..=MAX_EXPIRES_IN_MS.0 as f64).contains(&ms) => {
+            Ok(Some(Millis(ms as u64)))
+        }
+        None if value.is_null() => Ok(None),
         _ => Err(Malformed),
     }
 }

@@ -1,6 +1,8 @@
 //! Counted failures, retry waits, expiry, and a clock that steps back.
 
-use inbox_protocol::{Address, Expiry, ExpiryReason, Message, MessageState, Millis, Output};
+use inbox_protocol::open::{
+    Address, Expiry, ExpiryReason, Message, MessageState, Millis, Output, Undelivered,
+};
 
 use super::{Engine, disk::Place};
 use crate::flaw::Flaw;
@@ -29,7 +31,7 @@ impl Engine {
                 (failures, Some(first), Some(retry_at));
         });
         if often && long || (often || long) && self.flawed(Flaw::ExpiresOnEitherLimit) {
-            self.expire(place, ExpiryReason::Failed);
+            self.give_up(place, ExpiryReason::Failed);
         }
     }
 
@@ -37,6 +39,15 @@ impl Engine {
         let doubled = 2u64.saturating_pow(u32::try_from(failures - 1).unwrap_or(u32::MAX));
         let factor = if self.flawed(Flaw::BacksOffLinearly) { failures } else { doubled };
         Millis(self.params.first_retry_ms.0.saturating_mul(factor)).min(self.params.last_retry_ms)
+    }
+
+    /// TTL-2: a message past its deadline goes stale in place of expiring.
+    pub(super) fn give_up(&mut self, place: Place, reason: ExpiryReason) {
+        if self.is_overdue(&self.disk.mailbox[&place]) {
+            self.keep_overdue(place);
+        } else {
+            self.expire(place, reason);
+        }
     }
 
     /// WAKE-4.
@@ -49,6 +60,8 @@ impl Engine {
             expiry,
             detail: None,
         });
+        let why = if reason == ExpiryReason::Offline { Undelivered::Offline } else { Undelivered::Failed };
+        self.owe_bounce(place, why);
     }
 
     pub fn end_retry_waits(&mut self, to: &Address) {

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use inbox_protocol::{
-    Caller, ExpiryReason, Importance, Kind, MachineId, Millis, Profile, SessionId, Timestamp,
+use inbox_protocol::open::{
+    Caller, ExpiryReason, Importance, Kind, MAX_EXPIRES_IN_MS, MachineId, Millis, Profile, SessionId,
+    Timestamp,
 };
 
 use super::{
@@ -35,6 +36,8 @@ impl Timer {
 #[derive(Clone, Copy)]
 enum Work {
     Settle,
+    Bounce,
+    SayStale(Place),
     Offer(Place),
     Carry(Place),
     GiveUp(Place),
@@ -42,7 +45,7 @@ enum Work {
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Lane<'a> {
-    Local { session: &'a SessionId, user_turns: bool },
+    Local { session: &'a SessionId, user_turns: bool, steer: bool },
     Remote { machine: &'a MachineId, session: &'a SessionId, caller: Option<&'a Caller> },
 }
 
@@ -55,6 +58,8 @@ impl Engine {
             while let Some(work) = self.next_work() {
                 match work {
                     Work::Settle => self.settle(),
+                    Work::Bounce => self.make_bounces(),
+                    Work::SayStale(place) => self.say_stale(place),
                     Work::Offer(head) => self.offer_waiting(head),
                     Work::Carry(head) => self.carry(head),
                     Work::GiveUp(place) => self.expire(place, ExpiryReason::Offline),
@@ -66,6 +71,9 @@ impl Engine {
         let needed = self.timer.due.map(|due| self.gets_round_to(due));
         self.timer.asked =
             if self.choices.spurious_timers { Some(self.spurious_tick(needed)) } else { needed };
+        if self.choices.caps_times {
+            self.timer.asked = self.timer.asked.min(Some(Timestamp(0) + MAX_EXPIRES_IN_MS));
+        }
     }
 
     fn note_due(&mut self) {
@@ -94,8 +102,11 @@ impl Engine {
     fn next_work(&self) -> Option<Work> {
         let due = self.agenda().into_iter().filter(|&(at, _)| at <= self.now).map(|(_, work)| work);
         due.min_by_key(|work| match *work {
-            Work::Settle | Work::GiveUp(_) => None,
-            Work::Offer(place) | Work::Carry(place) => Some(self.rank(place)),
+            Work::Settle | Work::Bounce | Work::SayStale(_) | Work::GiveUp(_) => None,
+            Work::Offer(place) | Work::Carry(place) => {
+                let yields = self.choices.steers_first && !self.disk.mailbox[&place].steers;
+                Some((yields, self.rank(place)))
+            }
         })
     }
 
@@ -113,6 +124,11 @@ impl Engine {
     fn agenda(&self) -> Vec<(Timestamp, Work)> {
         let mut agenda: Vec<_> =
             self.disk.subscriptions.iter().map(|held| (self.notice_time(held), Work::Settle)).collect();
+        agenda.extend(self.disk.owed_bounces.first().map(|_| (AT_ONCE, Work::Bounce)));
+        agenda.extend(self.stale_times().map(|(at, place)| (at, Work::SayStale(place))));
+        if self.choices.says_stale_first || self.choices.bounces_as_stale {
+            agenda.reverse();
+        }
         let serial = self.choices.one_attempt_at_a_time && !self.choices.has(Profile::Queue);
         let may_attempt = !serial || self.disk.open.is_empty();
         let mut lanes = BTreeSet::new();
@@ -123,7 +139,7 @@ impl Engine {
             let is_head =
                 !self.keeps_lanes() || self.is_passed_over(stored) || lanes.insert(self.lane(stored));
             let shunned = || self.hooks.never_attempts.is_some_and(|hook| hook(self, stored));
-            if !is_head || stored.in_attempt || !may_attempt || shunned() {
+            if !is_head || stored.in_attempt || !may_attempt || self.is_overdue(stored) || shunned() {
                 continue;
             }
             if stored.message.machine != self.machine {
@@ -154,7 +170,7 @@ impl Engine {
         let message = &stored.message;
         if message.machine == self.machine {
             let user_turns = message.kind == Kind::UserTurn && !self.flawed(Flaw::UserTurnsShareTheLane);
-            Lane::Local { session: &message.session_id, user_turns }
+            Lane::Local { session: &message.session_id, user_turns, steer: stored.steers }
         } else {
             let caller = message.caller.as_ref().filter(|_| !self.flawed(Flaw::CallersShareTheLane));
             Lane::Remote { machine: &message.machine, session: &message.session_id, caller }

@@ -1,6 +1,6 @@
 //! What the node knows of its sessions, and who may send to them.
 
-use inbox_protocol::{Caller, Kind, Profile, Session, SessionId, SessionState, TurnEnd};
+use inbox_protocol::open::{Caller, Kind, Profile, Session, SessionId, SessionState, TurnEnd};
 
 use super::Engine;
 use crate::flaw::Flaw;
@@ -40,7 +40,7 @@ impl Engine {
         yields && self.sessions.get(id).is_some_and(|session| session.draft)
     }
 
-    pub(super) fn has_open_offer(&self, id: &SessionId) -> bool {
+    pub fn has_open_offer(&self, id: &SessionId) -> bool {
         self.disk.open.iter().any(|(_, attempt)| attempt.door() == Some(id))
     }
 

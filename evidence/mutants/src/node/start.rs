@@ -2,7 +2,9 @@
 
 use std::mem;
 
-use inbox_protocol::{Init, MessageState, Output, ParamOverrides, Profile, Ready, Reason, Timestamp};
+use inbox_protocol::open::{
+    Feature, Init, MessageState, Output, ParamOverrides, Profile, Ready, Reason, Timestamp,
+};
 
 use super::{
     Design, Engine,
@@ -13,10 +15,15 @@ use super::{
 impl Engine {
     pub(super) fn start(design: &Design, init: &Init, now: Timestamp, disk: Disk) -> Self {
         let choices = design.choices.clone();
-        let mut ready = Ready::new(&design.name, env!("CARGO_PKG_VERSION"), &choices.profiles);
+        let mut ready = Ready::new(&design.name, env!("CARGO_PKG_VERSION"), &choices.profiles)
+            .with_features(&choices.features);
+        if choices.lists_unknown_feature {
+            ready.features.push("telepathy".into());
+        }
         ready.params = Some(choices.params).filter(|own| *own != ParamOverrides::default());
-        // It survives only the kills that its profiles oblige it to.
-        let survives = choices.has(Profile::Durable) || choices.has(Profile::Wake) && disk.open.is_empty();
+        // It survives only the kills that its claims oblige it to.
+        let restarts = choices.has(Profile::Wake) || choices.has(Feature::Restart);
+        let survives = choices.has(Profile::Durable) || restarts && disk.open.is_empty();
         let mut engine = Self {
             flaws: design.flaws.clone(),
             hooks: design.hooks,
@@ -36,7 +43,8 @@ impl Engine {
             hook(&mut engine);
         }
         if let Some((param, by)) = engine.hooks.skew {
-            engine.params.set(param, engine.params.get(param).saturating_add_signed(by));
+            let skewed = engine.params.get(param).saturating_add_signed(by);
+            engine.params.set(param, skewed);
         }
         engine
     }
@@ -55,7 +63,8 @@ impl Engine {
     fn cut_off(&mut self, attempt: Attempt) {
         let places = match attempt {
             // DUR-1: no failure is counted, and for OFF-2 it ends now.
-            Attempt::Carry { to, .. } => {
+            Attempt::Carry { to, place, .. } => {
+                self.disk.mailbox.entry(place).and_modify(|stored| stored.may_have_arrived = true);
                 self.disk.peers.entry(to.machine).or_default().last_ended = Some(self.now);
                 return;
             }

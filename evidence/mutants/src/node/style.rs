@@ -1,10 +1,25 @@
 //! How the node words things: ids, call numbers, optional fields and the order of outputs.
 
-use inbox_protocol::{Address, Call, Kind, Message, MessageId, Output, Profile, Reason, Receipt, Text};
+use inbox_protocol::open::{
+    Address, Call, DeliveryEffective, DeliveryRequested, Feature, IdempotencyStatus, Kind, Message,
+    MessageId, Output, Profile, Reason, Receipt, Text,
+};
 use serde_json::{Map, json};
 
 use super::{Engine, disk::Attempt};
-use crate::{choices::Naming, flaw::Flaw};
+use crate::{
+    choices::{Choices, Naming},
+    flaw::Flaw,
+};
+
+/// The fields that features add to a message.
+const FIELDS: [(Feature, &str); 5] = [
+    (Feature::Steer, "steer"),
+    (Feature::Deadline, "expires_in_ms"),
+    (Feature::Bounce, "bounce_to"),
+    (Feature::Bounce, "undelivered"),
+    (Feature::Sender, "from"),
+];
 
 impl Engine {
     /// A message with a new id, and none of the optional fields.
@@ -52,12 +67,30 @@ impl Engine {
         call
     }
 
+    pub(super) fn without_foreign_fields(&self, mut message: Message) -> Message {
+        if self.choices.drops_foreign_fields {
+            message
+                .unknown
+                .retain(|name, _| FIELDS.iter().all(|&(of, field)| field != name || self.choices.has(of)));
+        }
+        message
+    }
+
     pub(super) fn apply_style(&mut self) {
         if let Some((filing, id)) = self.last_filing.take().filter(|_| self.choices.attempts_before_filing) {
             put_attempt_first(&mut self.outputs[filing..], &id);
         }
-        if self.choices.bare && !self.choices.has(Profile::Inbox) {
-            self.outputs.iter_mut().for_each(strip);
+        for output in &mut self.outputs {
+            match output {
+                Output::Receipt { call, receipt } if !self.choices.has(Feature::Receipts) => {
+                    blur_receipt(&self.choices, *call, receipt);
+                }
+                Output::Offer { messages, .. } | Output::Mail { messages, .. } => {
+                    messages.iter_mut().for_each(|message| word_message(&self.choices, message, false));
+                }
+                Output::Carry { message, .. } => word_message(&self.choices, message, true),
+                _ => {}
+            }
         }
         if self.choices.chatty {
             self.outputs.iter_mut().for_each(|output| add_detail(output, format!("as of {}", self.now)));
@@ -85,19 +118,48 @@ fn put_attempt_first(outputs: &mut [Output], id: &MessageId) {
     }
 }
 
-fn strip(output: &mut Output) {
-    match output {
-        Output::Receipt { receipt, call } => {
-            let message_id = receipt.message_id.take();
-            // Nothing else in it is read, so it may mislead.
-            let reason = (call.0 % 2 == 0).then_some(Reason::Delivered);
-            *receipt = Receipt { accepted: receipt.accepted, message_id, reason, ..Receipt::default() };
+/// Without `receipts`, only `accepted` and `message_id` are read, so the rest may mislead.
+fn blur_receipt(choices: &Choices, call: Call, receipt: &mut Receipt) {
+    let even = call.0.is_multiple_of(2);
+    if choices.rejects_repeats && receipt.idempotency_status == Some(IdempotencyStatus::SkippedDuplicate) {
+        receipt.accepted = false;
+        receipt.message_id.take_if(|_| even);
+    }
+    let bare =
+        Receipt { accepted: receipt.accepted, message_id: receipt.message_id.clone(), ..Receipt::default() };
+    if choices.odd_receipts {
+        *receipt = Receipt {
+            queued: Some(!bare.accepted),
+            downgraded: Some(even),
+            delivery_requested: Some(DeliveryRequested::Unknown),
+            delivery_effective: Some(DeliveryEffective::Immediate),
+            reason: Some(if bare.accepted { Reason::QueueFull } else { Reason::Delivered }),
+            idempotency_status: Some(if even {
+                IdempotencyStatus::SkippedDuplicate
+            } else {
+                IdempotencyStatus::Conflict
+            }),
+            ..bare
+        };
+    } else if choices.bare {
+        *receipt = Receipt { reason: even.then_some(Reason::Delivered), ..bare };
+    }
+}
+
+fn word_message(choices: &Choices, message: &mut Message, is_carried: bool) {
+    if choices.bare && !choices.has(Profile::Inbox) {
+        message.caller.take_if(|_| !is_carried);
+        (message.source, message.importance) = (None, None);
+    }
+    if choices.hides_feature_fields && !is_carried {
+        message.set_steer(false);
+        message.set_expires_in_ms(None);
+        message.set_bounce_to(None);
+    }
+    if choices.spells_out_defaults {
+        for (feature, name) in FIELDS.into_iter().filter(|&(feature, _)| choices.has(feature)) {
+            message.unknown.entry(name).or_insert(json!((feature == Feature::Steer).then_some(false)));
         }
-        Output::Offer { messages, .. } | Output::Mail { messages, .. } => {
-            messages.iter_mut().for_each(|m| (m.caller, m.source, m.importance) = (None, None, None));
-        }
-        Output::Carry { message, .. } => (message.source, message.importance) = (None, None),
-        _ => {}
     }
 }
 

@@ -39,7 +39,7 @@ fn broken_shoulds_are_warnings_unless_strict() {
     let harness = Harness::new(node.factory()).unwrap();
     let report = harness.run_suite(&suite);
     assert_eq!(report.verdict, Verdict::Pass, "{report}");
-    assert_eq!(named(&report), node.warnings.iter().copied().map(Check::Rule).collect());
+    assert_eq!(named(&report), node.warnings.iter().map(|rule| rule.as_str().parse().unwrap()).collect());
     assert_eq!(harness.strict(true).fail_fast(true).run_suite(&suite).verdict, Verdict::Fail);
 }
 

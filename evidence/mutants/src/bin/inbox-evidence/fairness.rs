@@ -3,11 +3,11 @@
 use std::{collections::BTreeSet, ops::Range};
 
 use glob::Pattern;
-use inbox_conformance::{Check, Harness, Run, RunStatus, Scenario, Suite, protocol::Rule};
+use inbox_conformance::{Check, Harness, Run, RunStatus, Scenario, Suite, protocol::RuleId};
 use inbox_mutants::Lawful;
 use rayon::prelude::*;
 
-use crate::{Outcome, example, select, shrink};
+use crate::{Outcome, example, rule_of, rules_broken, select, shrink};
 
 /// The drawn nodes are many, so each gets this fraction of the seeds, and other seeds than the rest.
 const DRAWN_SHARE: u64 = 20;
@@ -22,26 +22,34 @@ pub struct Args {
     /// How many seeds each named node gets. A drawn one gets a twentieth
     #[arg(long, default_value_t = 2_000)]
     seeds: u64,
-    /// How many nodes to draw at random
+    /// How many nodes to draw at random: so many without features, with features, and in mixed clusters
     #[arg(long, default_value_t = 40)]
     drawn: u64,
 }
 
 pub fn run(args: &Args) -> Outcome {
     let share = args.seeds / DRAWN_SHARE;
-    let named = Lawful::all().into_iter().map(|node| (node, 0..args.seeds));
-    let drawn =
-        (0..args.drawn).map(|n| (Lawful::drawn(n), args.seeds + n * share..args.seeds + (n + 1) * share));
-    let nodes = select(named.chain(drawn).collect(), &args.filters, |(node, _)| vec![node.name()])?;
+    let alone = |node, seeds| Cluster { node, peer: None, seeds };
+    let named = Lawful::all().into_iter().map(|node| alone(node, 0..args.seeds));
+    let seeds = |n: u64| args.seeds + n * share..args.seeds + (n + 1) * share;
+    let drawn = (0..args.drawn).map(|n| alone(Lawful::drawn(n), seeds(n)));
+    let featured = (0..args.drawn).map(|n| alone(Lawful::featured(n), seeds(args.drawn + n)));
+    let mixed = (0..args.drawn / 2).map(|n| Cluster {
+        node: Lawful::peer(2 * n),
+        peer: Some(Lawful::peer(2 * n + 1)),
+        seeds: seeds(2 * args.drawn + n),
+    });
+    let all = named.chain(drawn).chain(featured).chain(mixed).collect();
+    let nodes = select(all, &args.filters, |cluster| vec![cluster.node.name()])?;
     if args.list {
-        nodes.iter().for_each(|(node, _)| println!("{:<14} {}", node.name(), node.about));
+        nodes.iter().for_each(|Cluster { node, .. }| println!("{:<21} {}", node.name(), node.about));
         return Ok(true);
     }
     let suite = Suite::embedded();
-    let results = nodes.par_iter().map(|(node, seeds)| Fairness::measure(node, &suite, seeds.clone()));
+    let results = nodes.par_iter().map(|cluster| Fairness::measure(cluster, &suite));
     let results = results.collect::<Outcome<Vec<_>>>()?;
     println!(
-        "{:<14} {:>9} {:>6} {:>7} {:>12}  warnings",
+        "{:<21} {:>9} {:>6} {:>7} {:>12}  warnings",
         "node", "scenarios", "seeds", "skipped", "false alarms"
     );
     results.iter().for_each(Fairness::print);
@@ -57,6 +65,14 @@ pub fn run(args: &Args) -> Outcome {
     Ok(alarms == 0 && results.iter().all(|result| result.unwarned.is_empty() && result.scenarios > 0))
 }
 
+/// The nodes of some runs, and their seeds.
+struct Cluster {
+    node: Lawful,
+    /// Another node, for machine `b`.
+    peer: Option<Lawful>,
+    seeds: Range<u64>,
+}
+
 /// One lawful node, put to the suite and to the seeds.
 struct Fairness<'a> {
     node: &'a Lawful,
@@ -66,7 +82,7 @@ struct Fairness<'a> {
     skipped: usize,
     false_alarms: usize,
     /// The SHOULDs that it breaks, and that the suite gave no warning of.
-    unwarned: BTreeSet<Rule>,
+    unwarned: BTreeSet<RuleId>,
     /// What it was falsely accused of. `None` is a run without a verdict.
     charges: BTreeSet<Option<Check>>,
     /// The first run with each of those.
@@ -74,10 +90,14 @@ struct Fairness<'a> {
 }
 
 impl<'a> Fairness<'a> {
-    fn measure(node: &'a Lawful, suite: &Suite, seeds: Range<u64>) -> Outcome<Self> {
+    fn measure(Cluster { node, peer, seeds }: &'a Cluster, suite: &Suite) -> Outcome<Self> {
+        let mut harness = Harness::new(node.factory())?;
+        if let Some(peer) = peer {
+            harness = harness.node("b", peer.factory())?;
+        }
         let mut result = Self {
             node,
-            harness: Harness::new(node.factory())?,
+            harness,
             scenarios: 0,
             seeds: 0,
             skipped: 0,
@@ -88,10 +108,10 @@ impl<'a> Fairness<'a> {
         };
         for scenario in suite.scenarios() {
             let run = result.harness.run(scenario);
-            result.unwarned.retain(|&rule| !run.breaks(rule));
+            result.unwarned.retain(|&rule| !rules_broken(&run).any(|broken| broken == rule));
             result.scenarios += usize::from(result.count(scenario, &run));
         }
-        for seed in seeds {
+        for seed in seeds.clone() {
             let scenario = result.harness.generate(seed);
             let run = result.harness.run(&scenario);
             result.seeds += usize::from(result.count(&scenario, &run));
@@ -104,14 +124,15 @@ impl<'a> Fairness<'a> {
         let mut checks = run.violations.iter().map(|violation| violation.rule);
         let warnings = &self.node.warnings;
         // A wrong reason that repeats the key's last one is KEY-2 on the wire, whatever its cause.
-        let lookalike = warnings.contains(&Rule::Req2).then_some(Rule::Key2);
-        let charge = checks.find(|check| !warnings.iter().chain(&lookalike).any(|rule| check == rule));
+        let lookalike = warnings.contains(&RuleId::Req2).then_some(RuleId::Key2);
+        let charge = checks
+            .find(|check| !warnings.iter().chain(&lookalike).any(|&rule| rule_of(*check) == Some(rule)));
         if charge.is_some() || run.status == RunStatus::Undecided {
             self.false_alarms += 1;
             if self.charges.insert(charge) {
-                self.examples.push(match charge {
-                    Some(Check::Rule(rule)) => example(&self.harness, &shrink(&self.harness, scenario, rule)),
-                    Some(_) => example(&self.harness, scenario),
+                self.examples.push(match charge.map(rule_of) {
+                    Some(Some(rule)) => example(&self.harness, &shrink(&self.harness, scenario, rule)),
+                    Some(None) => example(&self.harness, scenario),
                     None => {
                         format!("{} has no verdict: {}", run.name, run.reason.as_deref().unwrap_or_default())
                     }
@@ -125,10 +146,10 @@ impl<'a> Fairness<'a> {
     fn print(&self) {
         let Self { node, scenarios, seeds, skipped, false_alarms, .. } = self;
         let describe =
-            |rule: &Rule| format!("{rule}{}", if self.unwarned.contains(rule) { " MISSED" } else { "" });
+            |rule: &RuleId| format!("{rule}{}", if self.unwarned.contains(rule) { " MISSED" } else { "" });
         let warnings = node.warnings.iter().map(describe).collect::<Vec<_>>().join(", ");
         let row = format!(
-            "{:<14} {scenarios:>9} {seeds:>6} {skipped:>7} {false_alarms:>12}  {warnings}",
+            "{:<21} {scenarios:>9} {seeds:>6} {skipped:>7} {false_alarms:>12}  {warnings}",
             node.name()
         );
         println!("{}", row.trim_end());

@@ -8,7 +8,7 @@ use std::{error::Error, process::ExitCode, time::Duration};
 
 use clap::Parser;
 use glob::Pattern;
-use inbox_conformance::{Budget, Check, Harness, Run, Scenario, protocol::Rule};
+use inbox_conformance::{Budget, Check, Harness, Run, Scenario, protocol::RuleId};
 
 /// Whether every target was met, or why nothing could be measured.
 type Outcome<T = bool> = Result<T, Box<dyn Error + Send + Sync>>;
@@ -48,18 +48,20 @@ fn select<T>(mut nodes: Vec<T>, filters: &[Pattern], labels: impl Fn(&T) -> Vec<
     Ok(nodes)
 }
 
-fn rules_broken(run: &Run) -> impl Iterator<Item = Rule> {
-    run.violations.iter().filter_map(|violation| match violation.rule {
-        Check::Rule(rule) => Some(rule),
-        _ => None,
-    })
+fn rule_of(check: Check) -> Option<RuleId> {
+    RuleId::from_id(check.as_str())
+}
+
+fn rules_broken(run: &Run) -> impl Iterator<Item = RuleId> {
+    run.violations.iter().filter_map(|violation| rule_of(violation.rule))
 }
 
 /// Bounded by tries alone, so that a slow machine gets the same result.
-fn shrink(harness: &Harness, scenario: &Scenario, rule: Rule) -> Scenario {
+fn shrink(harness: &Harness, scenario: &Scenario, rule: RuleId) -> Scenario {
     let mut budget = Budget::default();
     budget.time = Duration::MAX;
-    harness.shrink(scenario, rule, budget, |_| {}).scenario
+    rule.core()
+        .map_or_else(|| scenario.clone(), |rule| harness.shrink(scenario, rule, budget, |_| {}).scenario)
 }
 
 /// A scenario as a file, followed by what the nodes break in it.

@@ -5,19 +5,19 @@ use std::collections::BTreeSet;
 use glob::Pattern;
 use inbox_conformance::{
     Check, Harness, Scenario, Suite,
-    protocol::{Level, Rule},
+    protocol::{Level, RuleId},
 };
 use inbox_mutants::Mutant;
 use rayon::prelude::*;
 
-use crate::{Outcome, effort, example, rules_broken, select, shrink};
+use crate::{Outcome, effort, example, rule_of, rules_broken, select, shrink};
 
 const SEEDS_MUST_CATCH_PERCENT: usize = 95;
 const MAX_MEDIAN_STEPS: usize = 8;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Only the mutants whose name, rule or origin matches one of these globs
+    /// Only the mutants whose name, rule or origin matches one of these globs; or `features`, or `profiles` for the rest
     filters: Vec<Pattern>,
     /// Print the names, origins and rules, and run nothing
     #[arg(long, group = "mode")]
@@ -35,13 +35,14 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Outcome {
     let mutants = select(Mutant::all(), &args.filters, |mutant| {
-        vec![mutant.name(), mutant.rule.as_str(), mutant.origin.as_str()]
+        let features = if mutant.has_features() { "features" } else { "profiles" };
+        vec![mutant.name(), mutant.rule.as_str(), mutant.origin.as_str(), features]
     })?;
     let width = mutants.iter().map(|mutant| mutant.name().len()).max().unwrap_or_default();
     if args.list {
         for mutant in &mutants {
             let rules = [mutant.rule].into_iter().chain(mutant.alternatives.iter().copied());
-            let rules = rules.map(Rule::as_str).collect::<Vec<_>>().join(" or ");
+            let rules = rules.map(RuleId::as_str).collect::<Vec<_>>().join(" or ");
             println!("{:<width$} {:<8} {rules}", mutant.name(), mutant.origin.as_str());
         }
         return Ok(true);
@@ -61,7 +62,7 @@ pub fn run(args: &Args) -> Outcome {
 struct Sharpness<'a> {
     mutant: &'a Mutant,
     /// The scenario that named it rightly, and the rule.
-    by_suite: Option<(&'a str, Rule)>,
+    by_suite: Option<(&'a str, RuleId)>,
     /// What the suite's scenarios named in place of, or on top of, its rule, as far as they were run.
     also_named: BTreeSet<Check>,
     by_seed: Option<Catch>,
@@ -81,16 +82,14 @@ impl<'a> Sharpness<'a> {
         let by_seed = first_catch(mutant, &harness, args);
         let mut result = Self { mutant, by_suite: None, also_named: BTreeSet::new(), by_seed };
         let mut scenarios: Vec<&Scenario> = suite.scenarios().iter().collect();
-        scenarios.sort_by_key(|scenario| !scenario.covers.contains(&mutant.rule));
+        scenarios.sort_by_key(|scenario| !scenario.covers.iter().any(|&rule| mutant.rule == rule));
         // Only a claim about what it does not break needs every scenario.
         let exhaustive = mutant.is_pure || mutant.rule.level() == Level::Should;
         for scenario in scenarios {
             for violation in harness.run(scenario).violations {
-                match violation.rule {
-                    Check::Rule(rule) if mutant.answers_to(rule) => {
-                        result.by_suite.get_or_insert((&scenario.id, rule));
-                    }
-                    other => drop(result.also_named.insert(other)),
+                match rule_of(violation.rule).filter(|&rule| mutant.answers_to(rule)) {
+                    Some(rule) => drop(result.by_suite.get_or_insert((&scenario.id, rule))),
+                    None => drop(result.also_named.insert(violation.rule)),
                 }
             }
             if result.by_suite.is_some() && !exhaustive {
@@ -102,7 +101,7 @@ impl<'a> Sharpness<'a> {
 
     /// What the suite said of it that is not true.
     fn false_charges(&self) -> Vec<&str> {
-        let is_warning = |check: &Check| matches!(check, Check::Rule(rule) if rule.level() == Level::Should);
+        let is_warning = |check: &Check| rule_of(*check).is_some_and(|rule| rule.level() == Level::Should);
         let only_warns = self.mutant.rule.level() == Level::Should;
         let untrue = |check: &&Check| self.mutant.is_pure || only_warns && !is_warning(check);
         self.also_named.iter().filter(untrue).map(|check| check.as_str()).collect()
