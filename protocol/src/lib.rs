@@ -12,6 +12,7 @@ mod claim;
 mod display;
 mod feature;
 mod id;
+mod identify;
 mod input;
 mod message;
 mod node;
@@ -31,6 +32,7 @@ pub use claim::{Claim, Claims};
 pub use display::{escape, shorten};
 pub use feature::{CancelOutcome, Feature, MAX_EXPIRES_IN_MS, Undelivered};
 pub use id::{Call, Caller, MachineId, MessageId, SessionId, Text};
+pub use identify::{Candidate, Identified, identify};
 pub use input::{
     CarryOutcome, Init, Input, InputKind, OfferOutcome, RefusedBy, Session, SessionState, TurnEnd,
 };
