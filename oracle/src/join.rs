@@ -2,25 +2,29 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use inbox_protocol::{MachineId, MessageId, MessageState, Rule};
+use inbox_protocol::open::{MachineId, MessageId, MessageState, RuleId};
 
 use crate::{
-    Finding,
     breach::{Breach, Check, breach},
-    machine::{Life, Machine},
-    rules::compare_content,
-    state::{Origin, Tracked},
+    checks::{compare_fields, compare_text, shared_id},
+    model::{Life, Model, Origin, Tracked},
+    verdict::Finding,
 };
 
-pub(crate) fn compare(machines: &BTreeMap<MachineId, Machine>) -> Vec<Finding> {
+type Machines<'a> = BTreeMap<&'a MachineId, &'a Model>;
+
+pub(crate) fn compare(machines: &Machines) -> Vec<Finding> {
+    if machines.len() < 2 {
+        return Vec::new();
+    }
     let shared = shared_ids(machines);
     // Arrivals are matched by id, which means nothing once machines share one.
     if shared.is_empty() { wrong_arrivals(machines) } else { shared }
 }
 
-fn shared_ids(machines: &BTreeMap<MachineId, Machine>) -> Vec<Finding> {
+fn shared_ids(machines: &Machines) -> Vec<Finding> {
     let mut findings = Vec::new();
-    let mut made: HashMap<&MessageId, (&Machine, &Tracked)> = HashMap::new();
+    let mut made: HashMap<&MessageId, (&Model, &Tracked)> = HashMap::new();
     for machine in machines.values() {
         for sent in machine.ledger.tracked() {
             if sent.origin == Origin::CarriedIn || !sent.judged {
@@ -28,7 +32,7 @@ fn shared_ids(machines: &BTreeMap<MachineId, Machine>) -> Vec<Finding> {
             }
             match made.insert(&sent.message.message_id, (machine, sent)) {
                 Some((other, first)) if other.id != machine.id => {
-                    let breach = machine.shared_id(&format!("machine {}", other.id));
+                    let breach = shared_id(machine, &format!("machine {}", other.id));
                     findings.push(finding(breach, machine, sent, first));
                 }
                 _ => {}
@@ -38,7 +42,7 @@ fn shared_ids(machines: &BTreeMap<MachineId, Machine>) -> Vec<Finding> {
     findings
 }
 
-fn wrong_arrivals(machines: &BTreeMap<MachineId, Machine>) -> Vec<Finding> {
+fn wrong_arrivals(machines: &Machines) -> Vec<Finding> {
     let mut findings = Vec::new();
     for sender in machines.values() {
         for sent in sender.ledger.tracked() {
@@ -58,13 +62,14 @@ fn wrong_arrivals(machines: &BTreeMap<MachineId, Machine>) -> Vec<Finding> {
 }
 
 /// In a recording, the hub and the transport are under test too.
-fn check_arrival(sent: &Tracked, receiver: &Machine) -> Check {
+fn check_arrival(sent: &Tracked, receiver: &Model) -> Check {
     match receiver.ledger.find_tracked(&sent.message.message_id) {
         Some(arrived) if arrived.judged && sent.origin != Origin::Notice => {
-            compare_content(&sent.message, &arrived.message, false)
+            compare_text(&sent.message, &arrived.message)?;
+            compare_fields(&sent.message, &arrived.message, false)
         }
         None if sent.state == MessageState::Carried => breach(
-            Rule::Carry2,
+            RuleId::Carry2,
             "`filed` only for a message that the receiving machine has stored",
             format!("the sender was answered `filed`, and the trace of {} has no such filing", receiver.id),
         ),
@@ -72,10 +77,19 @@ fn check_arrival(sent: &Tracked, receiver: &Machine) -> Check {
     }
 }
 
-fn finding(breach: Breach, machine: &Machine, at: &Tracked, other: &Tracked) -> Finding {
-    let Breach { rule, expected, seen } = breach;
+fn finding(breach: Breach, machine: &Model, at: &Tracked, other: &Tracked) -> Finding {
+    let Breach { rule, expected, seen, .. } = breach;
     let history = vec![other.trail.first.clone()];
     let message_id = Some(at.message.message_id.clone());
     let at = if std::ptr::eq(at, other) { at.trail.last() } else { &at.trail.first };
-    Finding { rule, machine: machine.id.clone(), message_id, expected, seen, at: at.clone(), history }
+    Finding {
+        rule,
+        machine: machine.id.clone(),
+        message_id,
+        expected,
+        seen,
+        at: at.clone(),
+        history,
+        overdue: None,
+    }
 }

@@ -4,72 +4,40 @@
 //! reads only each node's inputs, replies, kills and clock, so a recording of a real system is judged
 //! like a simulated run. It shares no decision with any implementation.
 //!
-//! `state` holds what is known of one machine, `rules` has a module per profile that checks and
-//! updates it, and `machine` sends each event to them.
+//! ```text
+//! event -> model -> facts -> checks, deadlines -> findings
+//!            ^                                       |
+//!            +--------------- doubts ----------------+
+//! ```
+//!
+//! `model` alone writes what is known of a machine. Each of the `checks` owns one profile or feature,
+//! `deadlines` has what is due by when, and `attribution` names a breach that several rules could explain.
+//!
+//! [`open`] judges features too. The types at the root know only the profiles.
 
+mod attribution;
 mod breach;
+mod checks;
+mod core_only;
+mod coverage;
+mod deadlines;
+mod findings;
 mod join;
 mod machine;
-mod reply_order;
-mod rules;
-mod schedule;
-mod state;
+mod model;
+mod oracle;
 mod verdict;
 
-use std::{collections::BTreeMap, sync::Arc};
+pub use crate::{
+    core_only::{Evidence, Finding, Judgement, Oracle},
+    coverage::Coverage,
+};
 
-use inbox_protocol::{Event, EventKind, InputKind, MachineId};
-
-use crate::machine::Machine;
-pub use crate::verdict::{Coverage, Evidence, Finding, Judgement};
-
-/// Judges one trace, an event at a time.
-///
-/// Each machine's events must come in their order, from the start on an empty data folder. How the
-/// events of different machines interleave makes no difference.
-#[derive(Default)]
-pub struct Oracle {
-    machines: BTreeMap<MachineId, Machine>,
-    judgement: Judgement,
-    events: usize,
-}
-
-impl Oracle {
-    /// Takes the next event.
-    pub fn observe(&mut self, event: &Arc<Event>) {
-        let index = self.events;
-        self.events += 1;
-        let Some(id) = event.machine() else { return };
-        let evidence = Evidence { index, event: Arc::clone(event) };
-        let machine = match self.machines.get_mut(id) {
-            Some(machine) => machine,
-            None if introduces_a_node(event) => {
-                self.machines.entry(id.clone()).or_insert(Machine::new(id.clone(), evidence.clone()))
-            }
-            None => return,
-        };
-        machine.observe(evidence);
-        self.judgement.record(machine.findings.drain(..));
-    }
-
-    /// The breaches found so far.
-    pub fn findings(&self) -> &[Finding] {
-        &self.judgement.findings
-    }
-
-    /// Ends the trace, and compares what the machines said of the same messages.
-    pub fn finish(mut self) -> Judgement {
-        self.judgement.record(join::compare(&self.machines));
-        for machine in self.machines.values() {
-            self.judgement.coverage.add(&machine.coverage);
-        }
-        self.judgement
-    }
-}
-
-fn introduces_a_node(event: &Event) -> bool {
-    match &event.kind {
-        EventKind::Exchange { input, .. } => matches!(input.kind, InputKind::Init(_)),
-        kind => matches!(kind, EventKind::Broken { .. }),
-    }
+/// The oracle for [`inbox_protocol::open`] events, whose findings can name the rules of features.
+pub mod open {
+    pub use crate::{
+        coverage::Coverage,
+        oracle::Oracle,
+        verdict::{Evidence, Finding, Judgement, Overdue},
+    };
 }

@@ -2,10 +2,13 @@
 
 use std::sync::Arc;
 
-use inbox_protocol::{Event, MachineId, MessageId, Rule};
+use inbox_protocol::open::{Event, MachineId, MessageId, RuleId};
+
+use crate::coverage::Coverage;
 
 /// The oracle's word on one trace.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Judgement {
     /// The breaches, in the order found.
     pub findings: Vec<Finding>,
@@ -28,9 +31,10 @@ impl Judgement {
 
 /// One breach of one rule. `expected` and `seen` can quote a node, so escape them for display.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Finding {
     /// The most specific rule that was broken.
-    pub rule: Rule,
+    pub rule: RuleId,
     /// The machine whose node is at fault.
     pub machine: MachineId,
     /// The message concerned, if there is one.
@@ -43,6 +47,18 @@ pub struct Finding {
     pub at: Evidence,
     /// The few earlier events that led there, oldest first.
     pub history: Vec<Evidence>,
+    /// If the breach is a missed deadline: what was owed, without any time on the trace's clock.
+    pub overdue: Option<Overdue>,
+}
+
+/// Something that a node owed and did not do in time.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Overdue {
+    /// What it owed, such as "an offer to a/s1".
+    pub action: String,
+    /// Why that was due.
+    pub why: String,
 }
 
 /// An event, and its place in the trace.
@@ -52,32 +68,4 @@ pub struct Evidence {
     pub index: usize,
     /// The event.
     pub event: Arc<Event>,
-}
-
-/// How often each rule was really put to the test: at a moment when a node could have broken it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Coverage([u64; Rule::ALL.len()]);
-
-impl Default for Coverage {
-    fn default() -> Self {
-        Self([0; Rule::ALL.len()])
-    }
-}
-
-impl Coverage {
-    /// The count for `rule`.
-    pub fn of(&self, rule: Rule) -> u64 {
-        self.0[rule as usize]
-    }
-
-    /// Adds the counts of another trace.
-    pub fn add(&mut self, other: &Self) {
-        for (sum, count) in self.0.iter_mut().zip(other.0) {
-            *sum += count;
-        }
-    }
-
-    pub(crate) fn count(&mut self, rule: Rule) {
-        self.0[rule as usize] += 1;
-    }
 }
