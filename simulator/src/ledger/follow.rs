@@ -3,9 +3,9 @@
 use std::{slice, sync::Arc};
 
 use inbox_protocol::open::{
-    Address, Call, Caller, CancelOutcome, CarryOutcome, Claims, Event, EventKind, Feature, FileOutcome,
-    InputKind, Kind, MachineId, Message, MessageId, Millis, Notice, OfferOutcome, Output, Receipt,
-    Undelivered,
+    Address, Call, Caller, CancelOutcome, Candidate, CarryOutcome, Claims, Event, EventKind, Feature,
+    FileOutcome, InputKind, Kind, MachineId, Message, MessageId, Millis, Notice, OfferOutcome, Output,
+    Receipt, Undelivered, identify,
 };
 use serde_json::Value;
 
@@ -175,11 +175,13 @@ impl Ledger {
     /// An undecided request shows its message's id only in its offer.
     fn recognise(&mut self, offered: &Message, place: &Place) -> Option<MessageRef> {
         let requests = &mut self.calls[place.machine].requests;
-        let (&call, _) = requests.iter().find(|(_, request)| {
-            request.message.is_none()
-                && request.text("session_id") == Some(&offered.session_id)
-                && request.text("text") == Some(&offered.text)
-        })?;
+        let unoffered = requests.iter().filter(|(_, request)| request.message.is_none());
+        let candidates = unoffered.filter_map(|(&call, request)| {
+            let is_for_session = request.text("session_id") == Some(&offered.session_id);
+            Some(Candidate::new(call, Some(request.text("text")?), is_for_session))
+        });
+        // What a faulty node has changed is for the oracle to name.
+        let call = identify(offered, candidates).filter(|best| best.same_text && best.same_session)?.request;
         let request = requests.remove(&call)?;
         let message = Some(self.accept(&request, &offered.message_id, place));
         self.calls[place.machine].requests.insert(call, OpenRequest { message, ..request });

@@ -1,8 +1,8 @@
 //! The rows of one exchange with a node.
 
 use inbox_protocol::open::{
-    Call, CancelOutcome, CarryOutcome, Expiry, FileOutcome, IdempotencyStatus, Input, InputKind, MachineId,
-    Message, MessageId, Millis, OfferOutcome, Output, Receipt, Reply, Text, Timestamp,
+    Call, CancelOutcome, Candidate, CarryOutcome, Expiry, FileOutcome, IdempotencyStatus, Input, InputKind,
+    MachineId, Message, MessageId, Millis, OfferOutcome, Output, Receipt, Reply, Text, Timestamp, identify,
 };
 
 use super::{Detail, Narrator, sequence::Asker};
@@ -238,11 +238,14 @@ impl Narrator {
     fn name(&mut self, message: &Message) -> String {
         let id = &message.message_id;
         if !self.names.knows(id) {
-            let sent_as = |request: &&Request| request.text.as_ref() == Some(&message.text);
+            let candidates = self
+                .requests
+                .iter()
+                .filter_map(|it| Some(Candidate::new(&it.name, Some(it.text.as_ref()?), false)));
             if let Some(subject) = &message.in_reply_to {
                 self.names.suggest_notice(id, subject, message.undelivered().is_some(), self.now);
-            } else if let Some(request) = self.requests.iter().find(sent_as) {
-                self.names.suggest(id, &request.name, self.now);
+            } else if let Some(best) = identify(message, candidates) {
+                self.names.suggest(id, best.request, self.now);
             }
         }
         self.names.of(id, self.now).name.clone()
