@@ -219,7 +219,7 @@ rules! {
     Wire1 "WIRE-1" Must, extension: false,
         "Every input gets one well-formed reply within the harness's time-out (10 real seconds unless set otherwise), and the node keeps running.";
     Msg1 "MSG-1" Must, extension: false,
-        "Only accepted messages reach a session, and only the one named. `delivered` is said only of a message that reached it.";
+        "Only an accepted message reaches a session, and only the session that it names. `delivered` is said only of a message that reached its session.";
     Msg2 "MSG-2" Must, extension: false,
         "No message reaches its session twice, unless it was carried in again after `filed_id_retention_ms`.";
     Msg3 "MSG-3" Must, extension: true,
@@ -229,101 +229,101 @@ rules! {
     Queue1 "QUEUE-1" Must Queue, extension: false,
         "Nothing is offered to a session that the node knows to be busy, or that has an open offer.";
     Queue2 "QUEUE-2" Must Queue, extension: true,
-        "An attempt of waiting mail starts with its lane's head, which no open attempt holds. An offer MAY go on with the messages that follow, in order and without gaps. So only a head is ever due.";
+        "Waiting mail goes in order. An attempt starts with the head of a lane, and only when that head is in no open attempt. An offer MAY also hold the messages behind the head, in order and without gaps. So only a head is ever due.";
     Queue3 "QUEUE-3" Should Queue, extension: true,
-        "A turn that ends `aborted` or `error` releases mail like any other. A node that instead holds the mail then waiting, and what queues behind it, releases it when a later turn completes.";
+        "A turn that ends `aborted` or `error` releases waiting mail, as a completed turn does. A node that instead holds that mail, and what queues behind it, must still release it when a later turn completes.";
     Ac1 "AC-1" Must Inbox, extension: false,
-        "Busy + `immediate` (or strict `now`) is rejected with reason `busy`.";
+        "An `immediate` or strict `now` request for a busy session is rejected, with the reason `busy`.";
     Ac2 "AC-2" Must Inbox, extension: false,
-        "Busy + non-strict `now` is accepted, queued and downgraded to `after_turn`.";
+        "A `now` request that is not strict, for a busy session, is accepted, queued and downgraded to `after_turn`.";
     Ac3 "AC-3" Must Inbox, extension: false,
-        "Idle + `now` or `immediate` is accepted and delivered as `immediate`: offered at once and alone, even past waiting mail. Until that offer is answered the request is **undecided**.";
+        "A `now` or `immediate` request for an idle session is accepted and delivered as `immediate`: it is offered at once and alone, even past waiting mail. Until that offer is answered, the request is **undecided**.";
     Ac4 "AC-4" Must Inbox, extension: false,
-        "`after_turn` is queued in every state.";
+        "An `after_turn` request is queued, whatever the state of its session.";
     Ac5 "AC-5" Must Inbox, extension: false,
-        "A repeat of an accepted request's key, within `key_retention_ms` of its receipt or while its message still waits here, creates no second message; later it MAY count as new. With the same content, and if the checks before the key still pass, it gets the first receipt again (`detail` aside) with status `skipped_duplicate`, whatever has happened since. Repeats of an undecided request wait for its decision, and are then judged in order.";
+        "An accepted request holds its key for `key_retention_ms` from its receipt, and for as long as its message waits here. A repeat of a held key makes no second message; a later one MAY count as new. If the repeat has the same content, and passes the checks that come before the key in REQ-2, it gets the first receipt again (`detail` aside) with the status `skipped_duplicate`, whatever has happened since. Repeats of an undecided request wait for its decision, and are then judged in order.";
     Ac6 "AC-6" Must Inbox, extension: false,
-        "Every request gets exactly one receipt, with every field above, consistent with both tables. It comes in the reply to the request or, where it hangs on an offer, to that offer's answer.";
+        "Every request gets exactly one receipt, which has every field and agrees with the session table and the reason table. It comes in the reply to the request or, if it depends on an offer, in the reply to that offer's answer.";
     Key1 "KEY-1" Should Inbox, extension: true,
-        "The same key with other content (any request field, after defaults) is rejected: `idempotency_conflict`.";
+        "A request that repeats a held key with other content (any request field, after defaults) is rejected: `idempotency_conflict`.";
     Key2 "KEY-2" Should Inbox, extension: true,
         "A rejection does not use up its key: the retry is judged afresh.";
     Key3 "KEY-3" Must Inbox, extension: true,
-        "Keys are compared exactly and scoped to (caller, target machine, session). Requests with different keys, or none, are different messages even if their text is equal.";
+        "Keys are compared exactly, and each caller has its own for each target machine and session. Requests with different keys, or none, are different messages even if their text is equal.";
     Req1 "REQ-1" Must Inbox, extension: false,
         "A malformed request is rejected.";
     Req2 "REQ-2" Should Inbox, extension: true,
-        "Checks go in this order, with these reasons: `invalid_request`, `too_large`, `unknown_session` (the target if local, or `from`), `unauthorized`, the key, the first table, `queue_full` (it would be queued, and `queue_capacity` messages of any kind already wait here for that session).";
+        "A request is checked in this order, and the first check that it fails gives the reason: `invalid_request` (it is malformed); `too_large`; `unknown_session` (the target if it is local, or `from`); `unauthorized`; the key (AC-5, KEY-1); the session table; `queue_full` (it would be queued, and `queue_capacity` messages of any kind already wait here for that session).";
     Req3 "REQ-3" Must Inbox, extension: true,
         "`kind`, `caller`, `source` and `importance` arrive unchanged.";
     Auth1 "AUTH-1" Must Auth, extension: false,
-        "Only a session's owner and allowed callers can send to it, or name it in `from`; only its owner can send a user turn. Others get `unauthorized`, learn nothing of its keys and change nothing. Mail for another machine is queued here and authorised on arrival. Notices are exempt, and mail already filed stays.";
+        "Only a session's owner and allowed callers can send to it, or name it in `from`. Only its owner can send it a user turn. Others get `unauthorized`, learn nothing of its keys and change nothing. Mail for another machine is queued here, and authorised when it arrives there. Notices need no authorisation, and mail that is already filed stays when its caller loses the right to send.";
     Wake1 "WAKE-1" Must Wake, extension: false,
-        "A `failed` offer, and a `refused` or `unreachable` carry, is a **counted failure** of each message in it. Nothing else counts. Mail for an ended session is offered as for an idle one, and fails.";
+        "An offer answered `failed`, and a carry answered `refused` or `unreachable`, is a **counted failure** of each message in it. Nothing else counts. Mail for an ended session is offered as for an idle one, and that offer fails.";
     Wake2 "WAKE-2" Must Wake, extension: false,
-        "After its n-th counted failure a message's next attempt is due `wait(n)` later, and not sooner; a restart keeps the wait. It MAY come sooner behind a head in the same offer, after a `session` input for its session, or after another attempt for that session succeeded.";
+        "After a message's n-th counted failure, its next attempt is due `wait(n)` later, and not sooner. A restart keeps the wait. The attempt MAY come sooner in three cases: the message goes behind a head in the same offer; a `session` input has come for its session; or another attempt for that session has succeeded.";
     Wake3 "WAKE-3" Must Wake, extension: false,
-        "A wake expires on the first counted failure at which it has at least `wake_attempts` of them **and** the first is at least its lifetime old (local for offers, remote for carries). Never earlier, but for OFF-4.";
+        "A wake expires on the first counted failure at which both of these hold: the message has at least `wake_attempts` counted failures, and the first of them is at least a lifetime old. The lifetime is `local_wake_lifetime_ms` for offers and `remote_wake_lifetime_ms` for carries. A wake never expires earlier, except under OFF-4.";
     Wake4 "WAKE-4" Must Wake, extension: false,
-        "An expired message stays filed and unread, is not attempted again, and has one record: when, how many counted failures, and why. A message whose carry went unanswered can have arrived all the same.";
+        "An expired message stays filed and unread, and is not attempted again. It has one record: when it expired, after how many counted failures, and why. If one of its carries went unanswered, it can have arrived all the same.";
     Read1 "READ-1" Must Wake, extension: false,
-        "`read` returns a local session's unread messages, expired ones included, but not user turns that still wait, nor messages in an open offer. They become `read`, and their wakes end. `inspect` tells each message's true state.";
+        "`read` returns a local session's unread messages, expired ones included. It leaves out user turns that still wait, and messages in an open offer. What it returns becomes `read`, and is not offered again. `inspect` tells each message's true state.";
     Read2 "READ-2" Should Wake, extension: true,
-        "`read` returns them in the order filed.";
+        "`read` returns its messages in the order filed.";
     Door1 "DOOR-1" Must Wake, extension: true,
-        "An undecided request follows its offer's answer: `busy` or `draft` as the busy row, `failed` as the ended row, where it is the queued message's first counted failure. `queue_full` is then checked as of that answer. For a session known to have ended, the node MAY skip that offer, and then counts no failure.";
+        "The door's answer decides an undecided request. After `busy` or `draft`, the session table's row for a busy session applies. After `failed`, its row for an ended session applies, and a message that is then queued has its first counted failure. `queue_full` is checked at the time of that answer. If the node knows that the session has ended, it MAY skip the offer, and then counts no failure.";
     Clock1 "CLOCK-1" Should Wake, extension: true,
-        "When the clock steps back, no retry or probe is put off for more than `last_retry_ms` from then. A step back voids \"not sooner\" in WAKE-2 and OFF-2 for the waits then running.";
+        "After the clock steps back, each retry and probe is due within `last_retry_ms` of the new reading. The waits that were running at the step lose their \"not sooner\" (WAKE-2, OFF-2).";
     Dur1 "DUR-1" Must Durable, extension: true,
-        "All other declared rules hold across a kill between any two inputs: whatever a reply said is stored before it is written, even if nobody gets to read it. A carry that a kill cuts off counts no failure and is due again at the start, or as OFF-2 paces it. Open requests get no receipt; a retry of the key does.";
+        "All other declared rules hold across a kill between any two inputs. Whatever a reply says is stored before the reply is written, and binds the node even if nobody gets to read it. A carry that a kill cuts off counts no failure, and is due again at the start, or as OFF-2 paces it. A request that is open at the kill gets no receipt; a retry of its key does.";
     Dur2 "DUR-2" Must Durable, extension: true,
-        "After an offer answered `unknown`, or cut off by a kill, its messages are `unconfirmed`: filed, unread, out of their lane and never offered again. An undecided request, or the retry of its key, gets the reason `unconfirmed`.";
+        "An offer that is answered `unknown`, or cut off by a kill, may have gone in. Its messages become `unconfirmed`: they stay filed and unread, leave their lane, and are never offered again. If the offer was for an undecided request, that request, or the retry of its key, gets the reason `unconfirmed`.";
     Carry1 "CARRY-1" Must Carrier, extension: false,
-        "Mail for another machine goes through the hub, its first carry due at once. It stays here until answered `filed`.";
+        "Mail for another machine goes through the hub, and its first carry is due at once. It stays here until a carry is answered `filed`.";
     Carry2 "CARRY-2" Must Carrier, extension: false,
-        "The receiving machine answers `filed` only once the message is stored with a fresh local wake, and `refused` only for an unknown session, a forbidden caller, a text too large or a full queue. Before those checks, an id filed within `filed_id_retention_ms` is answered `filed` again, with no second copy; later it MAY count as new.";
+        "The receiving machine answers `filed` only once it has stored the message, with a fresh local wake. It answers `refused` only for an unknown session, a forbidden caller, a text too large or a full queue. Before those checks it looks at the id: one that it filed within `filed_id_retention_ms` is answered `filed` again, with no second copy. Later, that id MAY count as new.";
     Off1 "OFF-1" Must Carrier, extension: false,
         "`offline` is never a counted failure.";
     Off2 "OFF-2" Must Carrier, extension: false,
-        "After an `offline` answer that machine is **paced**: this rule replaces every other time for its mail. One carry at a time probes for all of it, no sooner than `last_retry_ms` after the last carry to that machine began, and due `last_retry_ms` after the last one ended. New mail and restarts add no probe. Pacing ends when the machine answers itself, and MAY end on any other answer but `offline`, or when no mail waits for it.";
+        "After an `offline` answer, the receiving machine is **paced**, and this rule alone times the carries of its mail. One carry at a time, the **probe**, stands for all that mail. A probe comes no sooner than `last_retry_ms` after the last carry to that machine began, and is due `last_retry_ms` after the last one ended. New mail and restarts add no probe. Pacing ends when the machine answers itself. It MAY also end on any other answer but `offline`, or when no mail waits for the machine.";
     Off3 "OFF-3" Must Carrier, extension: false,
         "When pacing ends, the rest of that machine's mail is due at once, as far as order and retry waits allow.";
     Off4 "OFF-4" Must Carrier, extension: false,
-        "Count the `offline` answers since the machine last answered itself. No mail expires as `offline` until `offline_ceiling_ms` after the first of them. A message is due to expire on the first that comes `offline_ceiling_ms` or more after the first that it waited through, unless it is in an open carry. Between the two it MAY: the reference gives each message its own full ceiling.";
+        "Mail for a machine that stays offline expires. Only the `offline` answers since the machine last answered itself † count. Earliest: no mail expires as `offline` until `offline_ceiling_ms` after the first of those answers. Latest: a message's own time starts at the first of those answers that came while it waited. It is due to expire on the first `offline` answer that comes `offline_ceiling_ms` or more after that, unless it is then in an open carry. Between the earliest and the latest, it MAY expire.";
     Off5 "OFF-5" Should Carrier, extension: true,
         "Mail expires as `offline` only on an `offline` answer, so a sender that was itself down for weeks asks once more.";
     Idle1 "IDLE-1" Must IdleNotice, extension: false,
-        "Each machine settles a subscription that it holds once, with one notice for the `from` session; a rejected or repeated request yields none. Subscriptions of one subscriber to one session that settle together, the same way, MAY share a notice that names one of them.";
+        "Each machine settles each subscription that it holds once, with one notice for the `from` session. A rejected or repeated request makes no subscription. If several subscriptions of one subscriber to one session settle together and in the same way, they MAY share one notice, which names one of them.";
     Idle2 "IDLE-2" Must IdleNotice, extension: false,
-        "The notice is true and on time. `idle`: the receiver was busy at or after the filing, and then idle; due when it goes idle after a turn that the message reached. `ended`: due when the receiver is, or becomes, ended. `expired`: due `idle_subscription_lifetime_ms` after the filing, and not sooner. Where several hold, any of them.";
+        "A notice is true and on time. `idle` is true once the receiver has been busy, at or after the filing, and then idle; it is due when the receiver goes idle after a turn that the message reached. `ended` is due when the receiver is, or becomes, ended. `expired` is due `idle_subscription_lifetime_ms` after the filing, and not sooner. Where several are true, any of them will do.";
     Idle3 "IDLE-3" Should IdleNotice, extension: true,
         "`idle` is not said for a turn that the message only waited behind.";
     Idle4 "IDLE-4" Must IdleNotice, extension: true,
-        "A notice is ordinary mail, queued, carried, retried and expired like the rest, but never refused for capacity or size, and never the cause of another notice. The subscriber's machine files one notice per `in_reply_to` within `filed_id_retention_ms`, its own included, and answers `filed` to any more.";
+        "A notice is ordinary mail: it is queued, carried, retried and expired like the rest. But it is never refused for capacity or size, and never causes another notice. The subscriber's machine files one notice for each `in_reply_to` within `filed_id_retention_ms`, counting those that it makes itself. It answers `filed` to any more, and drops them.";
     Turn1 "TURN-1" Must UserTurn, extension: false,
-        "A user turn is never offered while the node knows of a draft. It waits for that without limit, counting no failure, and holds up no other mail.";
+        "A user turn is never offered while the node knows of a draft. It waits for the draft to go, without limit. Meanwhile it counts no failure, and holds up no other mail.";
     Turn2 "TURN-2" Must UserTurn, extension: false,
-        "Once the composer is empty it is due like other mail, alone in its offer. Where other mail is due too, either MAY go first.";
+        "Once the composer is empty, a user turn is due like other mail, and is alone in its offer. Where other mail is due too, either MAY go first.";
 
     @features
     Keep1 "KEEP-1" Must Restart,
-        "Across such a restart, accepted mail that has not reached its session still does, once and in order. Keys, cancellations and the uniqueness of ids hold too. Waiting mail is due at the start; holding it until a later turn completes breaks QUEUE-3 alone.";
+        "Across a restart that finds no call open, accepted mail that has not reached its session still does, once and in order. Keys, cancellations and the uniqueness of ids hold too. Waiting mail is due at the start; a node that holds it until a later turn completes breaks QUEUE-3 alone.";
     Steer1 "STEER-1" Must Steer,
-        "In the reply to a `tool_call`, the session's oldest waiting steer message is offered, whatever `slack_ms` is, unless the session has an open offer. In a retry wait it is not due, and MAY come as WAKE-2 allows. Later steer messages MAY go with it, in order and without gaps. Nothing else goes into a running turn, and at no other moment.";
+        "In the reply to a `tool_call`, whatever `slack_ms` is, the node offers the session's oldest waiting steer message, unless the session has an open offer. If that message is in a retry wait it is not due, and MAY come as WAKE-2 allows. Later steer messages MAY go with it, in order and without gaps. No other mail goes into a running turn, and steer mail goes in at no other moment.";
     Steer2 "STEER-2" Must Steer,
-        "A local session's steer mail is a lane of its own. When the session is not busy it is due like other mail, so a turn that ends first, in any way, loses none. Where other mail is due too, either MAY go first, and one offer MAY hold both, interleaved in any way, each lane from its head without gaps; never a user turn.";
+        "A local session's steer mail is a lane of its own. When the session is not busy, steer mail is due like other mail, so none is lost when a turn ends first, in any way. Where other mail is due too, either MAY go first. One offer MAY hold both, interleaved in any way, each lane from its head and without gaps; but never a user turn.";
     Cancel1 "CANCEL-1" Must Cancel,
-        "The outcome is the table's.";
+        "A `cancel` gets the outcome that the cancel table gives.";
     Cancel2 "CANCEL-2" Must Cancel,
-        "A withdrawn message is never attempted or read again on this machine, and `inspect` leaves it out. It frees its place, and the mail behind it is due as far as its own wait and pacing allow. Its key holds as for any accepted request. No other message is touched. A subscription for it that this machine holds ends without a notice; another machine's notice can still arrive.";
+        "A withdrawn message is never attempted or read again on this machine, and `inspect` leaves it out. It frees its place, and the mail behind it is due as far as its own wait and pacing allow. Its key holds as for any accepted request. No other message is touched. If this machine holds a subscription for it, that ends without a notice; another machine's notice can still arrive.";
     Ttl1 "TTL-1" Must Deadline,
-        "Once the machine's clock has reached the deadline, no attempt of the message begins and no `read` returns it. Until then it is ordinary mail.";
+        "Once the machine's clock has reached a message's deadline, no attempt of it begins and no `read` returns it. Until then it is ordinary mail.";
     Ttl2 "TTL-2" Must Deadline,
-        "A message that is still unread and not carried at its deadline, be it waiting, expired or unconfirmed, is due to go **stale**: one output `stale`, with `message_id` and `at_ms`, the clock when it is said. In an open attempt, it is due when that ends without getting it through, in place of any expiry. From then on it is as if withdrawn under CANCEL-2, whatever the clock does.";
+        "A message that is still unread and not carried at its deadline is due to go **stale**, be it waiting, expired or unconfirmed. The node says `stale` once, with the `message_id` and, as `at_ms`, the clock when it says so. For a message in an open attempt, `stale` is due when that attempt ends without getting it through, and takes the place of any expiry. From then on the message is as if withdrawn under CANCEL-2, whatever the clock does.";
     Bounce1 "BOUNCE-1" Must Bounce,
-        "The first time that such a message expires, becomes `unconfirmed` under DUR-2, goes stale, or is withdrawn by anyone but its own caller, the machine where that happens is due to make one bounce, unless one for that message is already filed there, and it makes no other. A bounce is a notice with `notice: \"expired\"` and `undelivered`: `failed`, `offline`, `unconfirmed`, `stale` or `cancelled`. Where two fit at once, either will do. Its `noticed` has `undelivered` too, and no other notice has that field.";
+        "A message with `bounce_to` bounces the first time that it expires, becomes `unconfirmed` under DUR-2, goes stale, or is withdrawn by anyone but its own caller. The machine where that happens is due to make one bounce, unless one for that message is already filed there, and it makes no other. A bounce is a notice with `notice: \"expired\"` and `undelivered`: `failed`, `offline`, `unconfirmed`, `stale` or `cancelled`. Where two fit at once, either will do. Its `noticed` has `undelivered` too, and no other notice has that field.";
     Bounce2 "BOUNCE-2" Must Bounce,
-        "A bounce is never shared, and settles no subscription. IDLE-4 holds for it, with bounces and other notices counted apart: the sender's machine files one of each per `in_reply_to`.";
+        "A bounce is never shared, and settles no subscription. IDLE-4 holds for it, with bounces and other notices counted apart: the sender's machine files one of each for each `in_reply_to`.";
     From1 "FROM-1" Must Sender,
         "A message whose request had `from` has `from: {machine, session_id}` wherever it is offered, carried or read, so that its receiver can answer. No other message has it, but a notice MAY.";
     Disk1 "DISK-1" Must Disk,

@@ -71,7 +71,7 @@ impl Options {
     }
 }
 
-/// What keeps a request from being delivered at once: a row of the contract's first table.
+/// What keeps a request from being delivered at once: a row of the contract's session table.
 #[derive(Clone, Copy)]
 pub(crate) enum Obstacle {
     Remote,
@@ -109,7 +109,7 @@ impl Request {
         Ok(request)
     }
 
-    /// The contract's first table (AC-1, AC-2, AC-4): why the message is queued, or why it is rejected.
+    /// The contract's session table (AC-1, AC-2, AC-4): why the message is queued, or why it is rejected.
     pub fn behind(&self, obstacle: Obstacle) -> Result<Reason, Reason> {
         let (downgraded, rejected) = match obstacle {
             Obstacle::Remote => (Reason::DowngradedRemote, Reason::Remote),
@@ -137,7 +137,7 @@ pub fn rejection(request: &Value, reason: Reason, detail: impl Into<String>) -> 
     Receipt { detail: Some(detail.into()), ..receipt(delivery, keyed, reason, None) }
 }
 
-/// The contract's second table (AC-6).
+/// The contract's reason table (AC-6).
 fn receipt(
     delivery: Option<Delivery>,
     keyed: bool,

@@ -104,6 +104,7 @@ OFF-4:
   edges:
     - One answer can expire many messages, not only the probe.
     - "`unreachable` and `refused` by `hub` do not reset the count, since the machine has not answered itself."
+    - "With mail from day 0 and mail from day 10, the first expires on day 30, and the second from day 30 to day 40."
     - The time of the first `offline` answer outlives a restart.
   before: |
     > init offline_ceiling_ms=300000

@@ -1,4 +1,5 @@
-//! What there is to know about a rule besides its words. The text is in `notes/`, a file per profile.
+//! What there is to know about a rule besides its words. The text is in `notes/`, a file per profile and one
+//! for the features.
 
 use std::{collections::BTreeMap, sync::LazyLock};
 
@@ -7,7 +8,7 @@ use serde::Deserialize;
 
 const WIDTH: usize = 100;
 
-const FILES: [&str; 9] = [
+const FILES: [&str; 10] = [
     include_str!("../notes/every-node.yaml"),
     include_str!("../notes/queue.yaml"),
     include_str!("../notes/inbox.yaml"),
@@ -17,6 +18,7 @@ const FILES: [&str; 9] = [
     include_str!("../notes/carrier.yaml"),
     include_str!("../notes/idle_notice.yaml"),
     include_str!("../notes/user_turn.yaml"),
+    include_str!("../notes/features.yaml"),
 ];
 
 const NOTATION: &str = "`>` is an input and `<` its reply, with only the replies and fields that matter. \
@@ -48,10 +50,12 @@ pub fn explain(rule: impl Into<RuleId>) -> String {
     let words = paragraph("  ", &rule.text().replace("**", ""));
     let Some(note) = NOTES.get(&rule) else { return format!("{heading}\n{words}") };
     let fault = note.fault.as_ref().map(|fault| format!(" Seen in a real system: {fault}"));
+    let clause = rule.extension_clause().map(|words| format!(" Its clause \"{words}\" goes beyond both designs (†)."));
+    let origin = origin(rule).to_owned() + &clause.unwrap_or_default() + &fault.unwrap_or_default();
     let sections = [
         (heading, words),
         ("Why".into(), paragraph("  ", &note.why)),
-        ("Origin".into(), paragraph("  ", &(origin(rule).to_owned() + &fault.unwrap_or_default()))),
+        ("Origin".into(), paragraph("  ", &origin)),
         ("Edge cases".into(), note.edges.iter().map(|edge| paragraph("  - ", edge)).collect()),
         ("Exchange".into(), paragraph("  ", NOTATION) + "\n" + &textwrap::indent(&note.before, "    ")),
         ("Right".into(), textwrap::indent(&note.right, "    ")),

@@ -1,35 +1,41 @@
-use inbox_protocol::{Level, Param, Params, Rule};
+use inbox_protocol::{Claim, Feature, Level, Param, Params, RuleId};
 
-fn contract() -> String {
-    std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/contract.md")).unwrap()
+fn page(name: &str) -> String {
+    std::fs::read_to_string(format!("{}/../docs/{name}.md", env!("CARGO_MANIFEST_DIR"))).unwrap()
 }
 
 #[test]
 fn the_catalogue_is_the_contracts_rules_word_for_word() {
-    let contract = contract();
-    let mut profile = None;
+    let pages = page("contract") + &page("features");
+    let mut claim = None;
     let mut documented = Vec::new();
-    for line in contract.lines() {
-        if let Some(heading) = line.strip_prefix("### ") {
-            profile = heading.split('`').nth(1);
+    for line in pages.lines() {
+        if line.starts_with("##") {
+            claim = line.split('`').nth(1);
         } else if line.contains(" | MUST") || line.contains(" | SHOULD") {
-            documented.push((profile, line.to_owned()));
+            documented.push((claim, line.to_owned()));
         }
     }
-    let row = |rule: &Rule| {
+    let row = |rule: &RuleId| {
         let level = if rule.level() == Level::Must { "MUST" } else { "SHOULD" };
         let dagger = if rule.is_extension() { " †" } else { "" };
-        (
-            rule.profile().map(|profile| profile.as_str()),
-            format!("| {rule} | {level}{dagger} | {} |", rule.text()),
-        )
+        (rule.claim().map(Claim::as_str), format!("| {rule} | {level}{dagger} | {} |", rule.text()))
     };
-    assert_eq!(documented, Rule::ALL.iter().map(row).collect::<Vec<_>>());
+    let rules = RuleId::ALL.iter().filter(|rule| rule.claim() != Some(Feature::Disk.into()));
+    assert_eq!(documented, rules.map(row).collect::<Vec<_>>());
+}
+
+#[test]
+fn a_clause_that_goes_beyond_both_designs_is_marked() {
+    for rule in RuleId::ALL {
+        let marked = rule.extension_clause().map(|clause| format!("{clause} †"));
+        assert!(marked.map_or(!rule.text().contains('†'), |it| rule.text().contains(&it)), "{rule}");
+    }
 }
 
 #[test]
 fn the_defaults_are_the_contracts() {
-    let contract = contract();
+    let contract = page("contract");
     for &param in Param::ALL {
         let (_, rest) = contract.split_once(&format!("| `{param}` | ")).unwrap();
         let cell = rest.split(" |").next().unwrap().replace(',', "");

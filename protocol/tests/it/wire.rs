@@ -1,4 +1,4 @@
-use inbox_protocol::{
+use inbox_protocol::{open, 
     Call, Input, InputKind, Millis, Output, Params, Profile, Ready, ReadyError, Reason, Reply, Timestamp,
 };
 use serde_json::{Value, from_str, from_value, json, to_value};
@@ -13,14 +13,14 @@ fn the_protocols_example_reads_and_writes_unchanged() {
     let mut lines = 0;
     for (direction, line) in text.lines().filter_map(|line| line.split_at_checked(2)) {
         let again = match direction {
-            "> " => to_value(from_str::<Input>(line).unwrap()),
-            "< " => to_value(from_str::<Reply>(line).unwrap()),
+            "> " => to_value(from_str::<open::Input>(line).unwrap()),
+            "< " => to_value(from_str::<open::Reply>(line).unwrap()),
             _ => continue,
         };
         assert_eq!(again.unwrap(), from_str::<Value>(line).unwrap());
         lines += 1;
     }
-    assert_eq!(lines, 4);
+    assert_eq!(lines, 6);
 }
 
 #[test]

@@ -187,7 +187,7 @@ impl Core {
         }
     }
 
-    /// The first row of the first table that fits, unless it is the last.
+    /// The first row of the session table that fits, unless it is the last.
     fn obstacle(&self, request: &Request) -> Option<Obstacle> {
         if request.machine != self.machine {
             return Some(Obstacle::Remote);

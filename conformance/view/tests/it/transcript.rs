@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use inbox_protocol::{Event, Params, Profile, Ready};
+use inbox_protocol::open::{Event, Output, Params, Profile, Ready};
 use serde_json::{Value, json};
 
 #[derive(Default)]
@@ -13,6 +13,8 @@ struct Transcript {
     events: Vec<Value>,
     now_ms: u64,
     params: Value,
+    /// Every profile and no feature, until a `ready` says otherwise.
+    ready: Value,
     sessions: BTreeMap<String, Value>,
     /// By call.
     requests: HashMap<String, Value>,
@@ -22,7 +24,8 @@ struct Transcript {
 
 /// The trace goes on for a millisecond after the last line, so what was due at once is late.
 pub fn events<'a>(lines: impl Iterator<Item = &'a str>) -> Vec<Event> {
-    let mut transcript = Transcript { params: json!(Params::default()), ..Transcript::default() };
+    let ready = json!(Output::Ready(Ready::new("example", "1", Profile::ALL).into()));
+    let mut transcript = Transcript { params: json!(Params::default()), ready, ..Transcript::default() };
     for id in ["s1", "s2"] {
         let session = json!({"session_id": id, "state": "idle", "draft": false, "owner": "ops", "allow": []});
         transcript.sessions.insert(id.into(), session);
@@ -50,9 +53,12 @@ impl Transcript {
             }
             (">", kind) => {
                 let input = merged(json!({"type": kind, "now_ms": self.now_ms}), self.input(kind, fields));
-                let ready = merged(json!({"type": "ready"}), json!(Ready::new("example", "1", Profile::ALL)));
-                let outputs = Vec::from_iter((kind == "init").then_some(ready));
+                let outputs = Vec::from_iter((kind == "init").then_some(&self.ready));
                 self.push(json!({"event": "exchange", "input": input, "reply": {"outputs": outputs}}));
+            }
+            ("<", "ready") => {
+                self.ready = merged(self.ready.take(), fields);
+                self.last()["reply"]["outputs"][0] = self.ready.clone();
             }
             ("<", "") => self.last()["reply"]["next_tick_ms"] = take(&mut fields, "next_tick_ms"),
             ("<", text) if text.starts_with('"') => {
@@ -70,6 +76,9 @@ impl Transcript {
     fn input(&mut self, kind: &str, mut fields: Value) -> Value {
         match kind {
             "init" => {
+                if let state @ Value::String(_) = take(&mut fields, "state") {
+                    self.sessions.get_mut("s1").unwrap()["state"] = state;
+                }
                 self.params = merged(self.params.take(), fields);
                 let sessions = Vec::from_iter(self.sessions.values());
                 json!({"protocol": 1, "machine": "a", "data_dir": "data", "params": self.params, "sessions": sessions})
@@ -85,13 +94,22 @@ impl Transcript {
                 let (call, caller) = (take(&mut request, "call"), take(&mut request, "caller"));
                 self.requests.insert(call.to_string(), request.clone());
                 let mut message = merged(request.clone(), json!({"caller": caller}));
-                if message["notify_when_idle"] == true {
-                    message["notify"] = json!({"machine": "a", "session_id": message["from"]});
+                let sender = json!({"machine": "a", "session_id": take(&mut message, "from")});
+                for (wish, field) in [("notify_when_idle", "notify"), ("notify_undelivered", "bounce_to")] {
+                    if message[wish] == true {
+                        message[field] = sender.clone();
+                    }
                 }
                 self.messages.insert(format!("m{call}"), message);
                 json!({"call": call, "caller": caller, "request": request})
             }
-            "file" => self.with_message(fields),
+            "file" => {
+                let input = self.with_message(fields);
+                let message = &input["message"];
+                self.messages.insert(message["message_id"].as_str().unwrap().into(), message.clone());
+                input
+            }
+            "cancel" => merged(json!({"caller": "ops"}), fields),
             _ => merged(json!({"session_id": "s1"}), fields),
         }
     }
