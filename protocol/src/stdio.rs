@@ -24,11 +24,17 @@ pub enum ServeError {
 }
 
 /// Answers each line of `input` with a line on `output`, until the input ends.
-pub fn serve(node: &mut dyn Node, input: impl BufRead, mut output: impl Write) -> Result<(), ServeError> {
-    for (index, line) in input.lines().enumerate() {
-        let input: Input =
-            serde_json::from_str(&line?).map_err(|cause| ServeError::BadInput { line: index + 1, cause })?;
-        let mut reply = serde_json::to_vec(&node.handle_open(&input)?).map_err(io::Error::from)?;
+pub fn serve(node: &mut dyn Node, mut input: impl BufRead, mut output: impl Write) -> Result<(), ServeError> {
+    let (mut text, mut reply) = (String::new(), Vec::new());
+    for line in 1.. {
+        text.clear();
+        if input.read_line(&mut text)? == 0 {
+            break;
+        }
+        let input: Input = serde_json::from_str(text.trim_end_matches(['\n', '\r']))
+            .map_err(|cause| ServeError::BadInput { line, cause })?;
+        reply.clear();
+        serde_json::to_writer(&mut reply, &node.handle_open(&input)?).map_err(io::Error::from)?;
         reply.push(b'\n');
         output.write_all(&reply)?;
         output.flush()?;

@@ -53,7 +53,7 @@ pub(crate) struct Options {
 }
 
 impl Options {
-    fn parse(request: &Value) -> Result<Self, String> {
+    fn parse(request: &Fields) -> Result<Self, String> {
         Ok(Self {
             steer: flag(request, "steer")?,
             expires_in_ms: lifetime(request, "expires_in_ms")?,
@@ -85,6 +85,7 @@ impl Request {
         if !value.is_object() {
             return Err("a request is a JSON object".into());
         }
+        let value = &Fields(value);
         let required = |name: &str| format!("`{name}` is required");
         let request = Self {
             machine: string(value, "machine")?.map_or_else(|| here.clone(), Into::into),
@@ -132,6 +133,7 @@ impl Request {
 /// The receipt that rejects `request`, however malformed it is. A program around the core uses it for
 /// requests that cannot reach the core: `storage_error`, or a body that is no JSON.
 pub fn rejection(request: &Value, reason: Reason, detail: impl Into<String>) -> Receipt {
+    let request = &Fields(request);
     let delivery = word(request, "delivery", DELIVERIES).ok().flatten();
     let keyed = matches!(key(request), Ok(Some(_)));
     Receipt { detail: Some(detail.into()), ..receipt(delivery, keyed, reason, None) }
@@ -174,25 +176,36 @@ fn receipt(
     }
 }
 
-fn string<'a>(request: &'a Value, name: &str) -> Result<Option<&'a str>, String> {
-    match &request[name] {
+/// A request's fields.
+struct Fields<'a>(&'a Value);
+
+impl<'a> Fields<'a> {
+    /// A request has few fields, so a search costs a fraction of hashing the name.
+    fn get(&self, name: &str) -> &'a Value {
+        let mut fields = self.0.as_object().into_iter().flatten();
+        fields.find(|(field, _)| *field == name).map_or(&Value::Null, |(_, value)| value)
+    }
+}
+
+fn string<'a>(request: &Fields<'a>, name: &str) -> Result<Option<&'a str>, String> {
+    match request.get(name) {
         Value::Null => Ok(None),
         Value::String(text) if !text.is_empty() => Ok(Some(text)),
         _ => Err(format!("`{name}` must be a non-empty string")),
     }
 }
 
-fn flag(request: &Value, name: &str) -> Result<bool, String> {
-    match request[name] {
+fn flag(request: &Fields, name: &str) -> Result<bool, String> {
+    match *request.get(name) {
         Value::Null => Ok(false),
         Value::Bool(set) => Ok(set),
         _ => Err(format!("`{name}` must be true or false")),
     }
 }
 
-fn lifetime(request: &Value, name: &str) -> Result<Option<Millis>, String> {
+fn lifetime(request: &Fields, name: &str) -> Result<Option<Millis>, String> {
     // Every number in the range is exact as a float, and JSON's `7.0` is as whole as `7`.
-    let (given, max) = (&request[name], MAX_EXPIRES_IN_MS.0);
+    let (given, max) = (request.get(name), MAX_EXPIRES_IN_MS.0);
     match given.as_f64() {
         Some(ms) if ms.fract() == 0.0 && (1.0..=max as f64).contains(&ms) => Ok(Some(Millis(ms as u64))),
         _ if given.is_null() => Ok(None),
@@ -200,8 +213,8 @@ fn lifetime(request: &Value, name: &str) -> Result<Option<Millis>, String> {
     }
 }
 
-fn word<T: Clone>(request: &Value, name: &str, words: &[(&str, T)]) -> Result<Option<T>, String> {
-    let given = &request[name];
+fn word<T: Clone>(request: &Fields, name: &str, words: &[(&str, T)]) -> Result<Option<T>, String> {
+    let given = request.get(name);
     if given.is_null() {
         return Ok(None);
     }
@@ -212,7 +225,7 @@ fn word<T: Clone>(request: &Value, name: &str, words: &[(&str, T)]) -> Result<Op
     })
 }
 
-fn key(request: &Value) -> Result<Option<&str>, String> {
+fn key<'a>(request: &Fields<'a>) -> Result<Option<&'a str>, String> {
     match string(request, "idempotency_key")? {
         Some(key) if key.len() > MAX_KEY_BYTES => {
             Err(format!("`idempotency_key` is over {MAX_KEY_BYTES} bytes"))

@@ -103,7 +103,10 @@ impl Ready {
 
     /// Whether it declares `claim`, or a profile that implies it.
     pub fn has(&self, claim: impl Into<Claim>) -> bool {
-        self.claims().has(claim)
+        match claim.into() {
+            Claim::Profile(profile) => self.profiles.contains(&profile),
+            feature => self.claims().has(feature),
+        }
     }
 
     /// The names under `features` that this version does not know.

@@ -138,7 +138,7 @@ impl Core {
             self.by_key.insert(scope, serial);
         }
         let (message, listing) = (held.message.clone(), self.listing(&held.message, &held.entry));
-        self.messages.insert(serial, held);
+        self.messages.insert(serial, Box::new(held));
         self.relist(serial, &message, Listing::default(), listing);
     }
 

@@ -70,7 +70,8 @@ pub struct Core {
     now: Timestamp,
     counter: Option<Counter>,
 
-    messages: BTreeMap<Serial, Held>,
+    /// Boxed, since a tree that grows at one end leaves its nodes half empty.
+    messages: BTreeMap<Serial, Box<Held>>,
     by_id: HashMap<MessageId, Serial>,
     by_key: HashMap<KeyScope, Serial>,
     /// Finished messages, by the last instant at which they are kept.
@@ -160,7 +161,10 @@ impl Core {
     fn finish_step(&mut self) -> OpenStep {
         let next_deadline = self.deadlines.first().map(|(deadline, _)| *deadline);
         let next_tick = self.agenda.next().into_iter().chain(next_deadline).min();
-        let reply = Reply::new(mem::take(&mut self.outputs), next_tick);
+        // A harness keeps replies, and a growing list would leave most of them three quarters empty.
+        let mut outputs = Vec::with_capacity(self.outputs.len());
+        outputs.append(&mut self.outputs);
+        let reply = Reply::new(outputs, next_tick);
         Step { reply, writes: mem::take(&mut self.writes) }
     }
 }

@@ -80,7 +80,8 @@ impl Core {
 
     /// READ-1, CANCEL-2.
     pub(super) fn inspect(&mut self, call: Call) {
-        let rows = self.messages.values().filter_map(|Held { message, entry }| {
+        let rows = self.messages.values().filter_map(|held| {
+            let Held { message, entry } = &**held;
             let state = state(entry.phase).filter(|_| withdrawal(entry.phase).is_none())?;
             Some(HeldMessage { message_id: message.message_id.clone(), state, expiry: entry.expiry })
         });
