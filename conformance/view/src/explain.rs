@@ -50,7 +50,8 @@ pub fn explain(rule: impl Into<RuleId>) -> String {
     let words = paragraph("  ", &rule.text().replace("**", ""));
     let Some(note) = NOTES.get(&rule) else { return format!("{heading}\n{words}") };
     let fault = note.fault.as_ref().map(|fault| format!(" Seen in a real system: {fault}"));
-    let clause = rule.extension_clause().map(|words| format!(" Its clause \"{words}\" goes beyond both designs (†)."));
+    let clause =
+        rule.extension_clause().map(|words| format!(" Its clause \"{words}\" goes beyond both designs (†)."));
     let origin = origin(rule).to_owned() + &clause.unwrap_or_default() + &fault.unwrap_or_default();
     let sections = [
         (heading, words),

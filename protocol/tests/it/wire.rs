@@ -1,5 +1,6 @@
-use inbox_protocol::{open, 
+use inbox_protocol::{
     Call, Input, InputKind, Millis, Output, Params, Profile, Ready, ReadyError, Reason, Reply, Timestamp,
+    open,
 };
 use serde_json::{Value, from_str, from_value, json, to_value};
 

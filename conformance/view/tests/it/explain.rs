@@ -19,7 +19,7 @@ fn judge(rule: Rule, ending: &str) -> Judgement {
         line.strip_prefix("    ").filter(|_| section == "Exchange" || section == ending)
     });
     let mut oracle = Oracle::default();
-    transcript::events(lines).into_iter().for_each(|event| oracle.observe(&Arc::new(event)));
+    transcript::events(lines).into_iter().for_each(|event| oracle.observe(&Arc::new(event.into_core())));
     oracle.finish()
 }
 
