@@ -156,3 +156,18 @@ impl Message {
         };
     }
 }
+
+words! {
+    /// What the harness does to the disk of a node with `disk`.
+    #[non_exhaustive]
+    DiskFault {
+        /// Kills the node at a file operation, which is not done.
+        Kill = "kill",
+        /// Kills it when half of a write is done.
+        TornWrite = "torn_write",
+        /// Kills it, after which each file holds what it held at its last sync.
+        PowerCut = "power_cut",
+        /// Fails its writes and syncs with `ENOSPC`.
+        FullDisk = "full_disk",
+    }
+}

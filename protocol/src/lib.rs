@@ -30,14 +30,14 @@ mod world;
 
 pub use claim::{Claim, Claims};
 pub use display::{escape, shorten};
-pub use feature::{CancelOutcome, Feature, MAX_EXPIRES_IN_MS, Undelivered};
+pub use feature::{CancelOutcome, DiskFault, Feature, MAX_EXPIRES_IN_MS, Undelivered};
 pub use id::{Call, Caller, MachineId, MessageId, SessionId, Text};
 pub use identify::{Candidate, Identified, identify};
 pub use input::{
     CarryOutcome, Init, Input, InputKind, OfferOutcome, RefusedBy, Session, SessionState, TurnEnd,
 };
 pub use message::{Address, Importance, Kind, Message, Notice};
-pub use node::{Installation, Node, NodeError, NodeFactory, OpenNode};
+pub use node::{Installation, Node, NodeError, NodeFactory, OpenNode, Prepare};
 pub use output::{
     Expiry, ExpiryReason, FileOutcome, HeldMessage, MessageState, Output, Ready, ReadyError, Reply,
 };

@@ -1,5 +1,7 @@
 //! The interface between the harness and an implementation, in process or behind a pipe.
 
+use std::{process::Command, sync::Arc};
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -64,12 +66,21 @@ pub trait Installation {
     fn start(&mut self) -> Result<Box<dyn Node>, NodeError>;
 }
 
+/// Changes the command of a node's process before it is started.
+pub type Prepare = Arc<dyn Fn(&mut Command) + Send + Sync>;
+
 /// An implementation. Runs on several threads share it.
 ///
 /// Any cloneable `Fn() -> impl Node` is one, whose nodes keep what must last in `data_dir`.
 pub trait NodeFactory: Send + Sync {
     /// Installs it on a machine with an empty disk.
     fn install(&self) -> Box<dyn Installation>;
+
+    /// The same, where each node is a new process whose command `prepare` has had. That is how the harness gets at
+    /// a node's disk. By default nodes are no processes, and the scenarios that strike a disk are skipped.
+    fn install_as_processes(&self, _prepare: Prepare) -> Option<Box<dyn Installation>> {
+        None
+    }
 
     /// Whether its nodes touch `data_dir`. If not, the harness saves itself making the folder.
     fn uses_data_dir(&self) -> bool {

@@ -48,7 +48,7 @@ pub struct Event {
 
 /// Defines `EventKind`, here and in `open`.
 macro_rules! event_kind {
-    ($(#[$open:meta])?) => {
+    ($(#[$open:meta] { $($more:tt)* })?) => {
         /// What happened.
         #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
         #[serde(tag = "event", rename_all = "snake_case")]
@@ -101,6 +101,7 @@ macro_rules! event_kind {
             },
             /// Something that the world did around the nodes. The oracle does not read these.
             World(WorldEvent),
+            $($($more)*)?
         }
     };
 }

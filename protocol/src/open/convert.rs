@@ -148,6 +148,9 @@ impl Event {
             EventKind::Broken { machine, input, error } => {
                 CoreEvent::Broken { machine, input: input.into_core(), error }
             }
+            EventKind::Strike { machine, detail, .. } => {
+                CoreEvent::World(crate::WorldEvent::Note { text: format!("{machine} meets {detail}") })
+            }
         });
         crate::Event { at_ms: self.at_ms, kind }
     }

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{input::Input, output::Reply};
-use crate::{MachineId, Millis, NodeError, Timestamp, WorldEvent, trace::event_kind};
+use crate::{DiskFault, MachineId, Millis, NodeError, Timestamp, WorldEvent, trace::event_kind};
 
 /// One thing that happened.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -18,7 +18,21 @@ pub struct Event {
     pub kind: EventKind,
 }
 
-event_kind!(#[non_exhaustive]);
+event_kind!(#[non_exhaustive] {
+    /// The harness struck the disk of a node with `disk`. It follows the kill that it caused, or else comes just
+    /// before the exchange that met it.
+    Strike {
+        /// The node's machine.
+        machine: MachineId,
+        /// What happened to the disk.
+        fault: DiskFault,
+        /// The request that met it, which is then repeated. Absent for a power cut between two inputs.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        request: Option<serde_json::Value>,
+        /// The file and the operation, in words.
+        detail: String,
+    },
+});
 
 impl Event {
     /// What happened at `at_ms`.
@@ -33,6 +47,7 @@ impl Event {
             | EventKind::Broken { machine, .. }
             | EventKind::Kill { machine, .. }
             | EventKind::ClockStep { machine, .. }
+            | EventKind::Strike { machine, .. }
             | EventKind::Clock { machine, .. } => Some(machine),
             EventKind::World(_) => None,
         }
