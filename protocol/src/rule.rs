@@ -327,9 +327,9 @@ rules! {
     From1 "FROM-1" Must Sender,
         "A message whose request had `from` has `from: {machine, session_id}` wherever it is offered, carried or read, so that its receiver can answer. No other message has it, but a notice MAY.";
     Disk1 "DISK-1" Must Disk,
-        "The harness cuts the power between two inputs: a kill, after which each file holds what it held at its last sync. The node: keeps DUR-1.";
+        "DUR-1 holds across a power cut between two inputs: a kill, after which each file holds what it held at its last sync.";
     Disk2 "DISK-2" Must Disk,
-        "The harness kills it, or cuts the power, at any file operation of an `inject` of keyed `after_turn` mail for a busy local session. The write at that point may be cut short. It then starts the node and repeats the request. The node: starts, and has all its earlier mail. The repeat is `new` or `skipped_duplicate`, and there is one message.";
+        "The node survives a kill or a power cut at any file operation of an `inject` of keyed `after_turn` mail for a busy local session, even if the write at that point is cut short. It starts again, and has all its earlier mail. A repeat of the request is `new` or `skipped_duplicate`, and there is one message.";
     Disk3 "DISK-3" Must Disk,
-        "The harness fails the writes and syncs of such an `inject`, from any one on, as a full disk does. It then makes room and repeats the request. The node: rejects it with `storage_error`, or exits and is started again, or accepts it and keeps it across a later power cut. No earlier mail is lost, and the repeat leaves one message.";
+        "The node survives a full disk, which fails the writes and syncs of such an `inject` from any one on. It rejects the request with `storage_error`; or exits, and is started again; or accepts the request, and keeps it across a later power cut. No earlier mail is lost, and once there is room, a repeat of the request leaves one message.";
 }
