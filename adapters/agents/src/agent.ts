@@ -1,45 +1,74 @@
-/** What the adapter core needs from a coding agent. Each file in `agents/` provides it for one. */
+/** What the driver needs from a coding agent. Each file in `agents/` provides it for one. */
 
-import { readFileSync } from "node:fs";
+import { createHash } from "node:crypto";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Answer, Said } from "./mock/formats.ts";
 
 export interface Agent {
   /** Its folder under `pinned/`. */
   readonly name: string;
-  /** A harmless call of one of its tools. */
-  readonly toolCall: Answer;
-  /** The limits that it sets, where they are below the contract's defaults. */
-  readonly params?: { queue_capacity?: number; max_text_bytes?: number };
-  /** What a text in the model's input holds of the user's words, without the agent's own notes and envelopes. */
-  unwrap(said: Said): string[];
+  /** The rest of the answer to `start`. */
+  readonly declares: {
+    features: string[];
+    tool: { name: string; input: object };
+    envelopes?: string[];
+    params?: { queue_capacity?: number };
+  };
   /** Starts what its sessions share, and returns the way to open one. */
-  start(options: StartOptions): Promise<() => Promise<Conversation>>;
+  start(modelUrl: string): Promise<OpenSession>;
 }
 
-export interface StartOptions {
-  /** The mock model. */
-  modelUrl: string;
-  /** Whether `send` is the agent's steering send, in place of the one that waits for the turn's end. */
-  midTurn: boolean;
+export type OpenSession = (name: string, modelUrl: string) => Promise<Session>;
+
+/** The fields of a `send`. */
+export interface Send {
+  text: string;
+  delivery: "after_turn" | "now" | "immediate";
+  strict?: boolean;
+  idempotency_key?: string;
+  steer?: boolean;
 }
 
 /** One session of an agent. */
-export interface Conversation {
-  /** Found in a header of each model call of this session, and of no other. */
-  readonly mark: string;
+export interface Session {
+  /** Found in each model call of this session, unless it calls its own URL. */
+  readonly mark?: string;
   /** Starts a turn as a person at the keyboard would. */
-  prompt(text: string): Promise<void>;
-  /** Hands over a message. Throws `Refusal` if the agent does not take it. */
-  send(text: string): Promise<void>;
+  prompt(text: string): Promise<unknown>;
+  /** Returns the agent's id for the message, if it has one. Throws `Refusal` if it does not take it. */
+  send(send: Send): Promise<string | undefined>;
   /** Interrupts the turn that runs. */
-  abort(): Promise<void>;
+  abort(): Promise<unknown>;
+  /** Tells whether the agent withdrew the message. */
+  cancel?(messageId: string): Promise<boolean>;
   /** The agent's own word that no turn runs, and that none will start by itself. */
   isAtRest(): Promise<boolean>;
+  /** Ends the session's process, if it has one to itself. */
+  close?(): void;
 }
 
 /** The agent answered a request with an error. */
 export class Refusal extends Error {}
+
+/** A key as a UUID. The agents' ids are global, so the session goes into it. */
+export function idOfKey(session: string, key: string): string {
+  const hex = createHash("sha256")
+    .update(JSON.stringify([session, key]))
+    .digest("hex");
+  return hex.replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, "$1-$2-4$3-8$4-$5");
+}
+
+/** The agent's own id for a session, which is noted in its home so that it is found after a kill. */
+export const sessionIds = {
+  path: (name: string) => `${process.env.HOME}/${idOfKey(name, "")}.id`,
+  get(name: string): string | undefined {
+    return existsSync(this.path(name)) ? readFileSync(this.path(name), "utf8") : undefined;
+  },
+  set(name: string, id: string): string {
+    writeFileSync(this.path(name), id);
+    return id;
+  },
+};
 
 /** The path of a file among an agent's installed packages. */
 export function installed(agent: string, path: string): string {
@@ -59,6 +88,6 @@ export function pinnedVersion(agent: string): string {
     throw new Error(`${name} is not installed: ${remedy}`);
   }
   if (found !== pinned)
-    throw new Error(`${name} is at ${found}, but this adapter is for ${pinned}: ${remedy}`);
+    throw new Error(`${name} is at ${found}, but this driver is for ${pinned}: ${remedy}`);
   return found;
 }

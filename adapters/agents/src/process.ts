@@ -4,7 +4,7 @@ import { type ChildProcessByStdio, spawn } from "node:child_process";
 import { basename } from "node:path";
 import type { Readable, Writable } from "node:stream";
 
-/** Ends the adapter, and with it everything in the sandbox. */
+/** Ends this process, and with it everything in the sandbox. */
 export function die(cause: unknown): never {
   console.error(`error: ${cause instanceof Error ? cause.message : cause}`);
   process.exit(2);
@@ -18,7 +18,6 @@ export async function* lines(stream: Readable): AsyncGenerator<string> {
     rest = parts.pop() ?? "";
     yield* parts;
   }
-  if (rest) yield rest;
 }
 
 export interface Command {
@@ -27,7 +26,7 @@ export interface Command {
   env: Record<string, string>;
 }
 
-/** Starts a program that the adapter cannot outlive. */
+/** Starts a program that this process cannot outlive. */
 export function launch({
   program,
   args,
@@ -45,14 +44,17 @@ export function launch({
 
 /** A process that reads and writes JSON lines, of which `Line` is what it writes. */
 export class LineProcess<Line> {
-  readonly #stdin: Writable;
+  readonly #child: ChildProcessByStdio<Writable, Readable, null>;
   readonly #waiting = new Set<(line: Line) => void>();
 
   /** `onLine` sees each line before any request does. */
   constructor(command: Command, onLine: (line: Line) => void) {
-    const child = launch(command);
-    this.#stdin = child.stdin;
-    this.#read(child.stdout, onLine).catch(die);
+    this.#child = launch(command);
+    this.#read(this.#child.stdout, onLine).catch(die);
+  }
+
+  close(): void {
+    this.#child.removeAllListeners("exit").kill("SIGKILL");
   }
 
   /** Writes a line, and waits for the first that answers it. */
@@ -62,7 +64,7 @@ export class LineProcess<Line> {
         if (isAnswer(answer) && this.#waiting.delete(waiter)) resolve(answer);
       };
       this.#waiting.add(waiter);
-      this.#stdin.write(`${JSON.stringify(line)}\n`);
+      this.#child.stdin.write(`${JSON.stringify(line)}\n`);
     });
   }
 

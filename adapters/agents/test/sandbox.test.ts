@@ -26,7 +26,7 @@ test("it has namespaces of its own, and no network but loopback", () => {
   assert.deepEqual(inside("cat /proc/net/dev").match(/\w+(?=:)/g), ["lo"]);
 });
 
-test("a process that detached itself dies when the adapter is killed", {
+test("a process that detached itself dies when the sandbox is killed", {
   timeout: 60_000,
 }, async () => {
   const adapter = spawn(`${here}/sandbox`, [
@@ -40,21 +40,22 @@ test("a process that detached itself dies when the adapter is killed", {
   await once(adapter, "close");
 });
 
-/** Runs pi's adapter from a copy of this folder, in which pi is at `version` or is missing. */
+/** Runs pi's driver from a copy of this folder, in which pi is at `version` or is missing. */
 function runWithPi(t: TestContext, version?: string) {
   const copy = mkdtempSync(`${tmpdir()}/agents-`);
   t.after(() => rmSync(copy, { recursive: true }));
-  for (const path of ["run", "sandbox", "src", "package.json", "pinned/pi/package.json"])
+  for (const path of ["drive", "sandbox", "src", "package.json", "pinned/pi/package.json"])
     cpSync(`${here}/${path}`, `${copy}/adapters/agents/${path}`, { recursive: true });
   if (version) {
     const folder = `${copy}/target/tools/agents/pi/node_modules/@earendil-works/pi-coding-agent`;
     mkdirSync(folder, { recursive: true });
     writeFileSync(`${folder}/package.json`, JSON.stringify({ version }));
   }
-  return spawnSync(`${copy}/adapters/agents/run`, ["pi"], { encoding: "utf8" });
+  const input = `${JSON.stringify({ op: "start", model_url: "http://127.0.0.1:8000", data_dir: copy })}\n`;
+  return spawnSync(`${copy}/adapters/agents/drive`, ["pi"], { input, encoding: "utf8" });
 }
 
-test("an agent that is missing never says `ready`, and the remedy is named", (t) => {
+test("an agent that is missing never answers `start`, and the remedy is named", (t) => {
   const { status, stdout, stderr } = runWithPi(t);
   assert.deepEqual([status, stdout], [2, ""]);
   assert.match(stderr, /is not installed: run adapters\/agents\/install pi/);
@@ -63,5 +64,5 @@ test("an agent that is missing never says `ready`, and the remedy is named", (t)
 test("nor does one of another version", (t) => {
   const { status, stdout, stderr } = runWithPi(t, "0.1.0");
   assert.deepEqual([status, stdout], [2, ""]);
-  assert.match(stderr, /is at 0\.1\.0, but this adapter is for \d/);
+  assert.match(stderr, /is at 0\.1\.0, but this driver is for \d/);
 });

@@ -88,7 +88,8 @@ impl HeldCalls {
 }
 
 /// Adds the call's texts to `calls.jsonl` in `folder`, as one JSON array, and waits while a file `hold` is there.
-/// If a file `fail` is there, it fails with the status in that. Else it ends the turn with "heard: " and the last text.
+/// If a file `fail` is there, it fails with the status in that. If a file `tool` is there, it removes it
+/// and calls the tool with the `name` and `input` in that. Else it ends the turn with "heard: " and the last text.
 pub fn answer_from_folder(folder: &Path, call: Call) -> io::Result<()> {
     let mut calls = OpenOptions::new().create(true).append(true).open(folder.join("calls.jsonl"))?;
     calls.write_all(format!("{}\n", json!(call.texts())).as_bytes())?;
@@ -98,6 +99,11 @@ pub fn answer_from_folder(folder: &Path, call: Call) -> io::Result<()> {
     match fs::read_to_string(folder.join("fail")).map(|status| status.trim().parse()) {
         Ok(Ok(status @ 400..600)) => call.fail_with(status),
         Ok(_) => call.answer(&Answer::Fail),
+        Err(_) if folder.join("tool").exists() => {
+            let tool = serde_json::from_slice(&fs::read(folder.join("tool"))?)?;
+            fs::remove_file(folder.join("tool"))?;
+            call.answer(&Answer::Tool(Some(tool)));
+        }
         Err(_) => {
             let words = format!("heard: {}", call.texts().last().map_or("", String::as_str));
             call.answer(&Answer::Say(words));

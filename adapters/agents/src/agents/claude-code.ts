@@ -2,20 +2,23 @@
 
 import { randomUUID } from "node:crypto";
 import { mkdtempSync } from "node:fs";
-import { type Agent, type Conversation, installed, Refusal, type StartOptions } from "../agent.ts";
+import { type Agent, idOfKey, installed, Refusal, type Session } from "../agent.ts";
 import { type Command, LineProcess } from "../process.ts";
 
 interface Line {
   type: string;
   subtype?: string;
   state?: string;
+  uuid?: string;
   command_uuid?: string;
-  response?: { request_id: string; error?: string };
+  response?: { request_id: string; error?: string; response?: { cancelled?: boolean } };
 }
 
-const STEERED =
-  /The user sent a new message while you were working:\n(.*?)\n\nThis is how Claude Code surfaces/gs;
-const INTERRUPTED = /^\[Request interrupted by user[^\]]*\]\n?$/;
+const ENVELOPES = [
+  String.raw`^\[Request interrupted by user[^\]]*\]\n?$`,
+  String.raw`The user sent a new message while you were working:\n`,
+  String.raw`\n\nThis is how Claude Code surfaces[^\n]*`,
+];
 
 /** The command for Claude Code with these arguments, set up for the mock model. */
 export function claudeCommand(modelUrl: string, args: string[]): Command {
@@ -36,23 +39,21 @@ export function claudeCommand(modelUrl: string, args: string[]): Command {
 
 export const claudeCode: Agent = {
   name: "claude-code",
-  toolCall: { tool: "Bash", input: { command: "true" } },
-  unwrap({ role, text }) {
-    if (role === "system") return Array.from(text.matchAll(STEERED), ([, words = ""]) => words);
-    return role === "user" && !INTERRUPTED.test(text) ? [text] : [];
+  declares: {
+    features: ["now", "keys", "steer", "cancel"],
+    tool: { name: "Bash", input: { command: "true" } },
+    envelopes: ENVELOPES,
   },
-  start: async (options) => () => open(options),
+  start: async () => open,
 };
 
-async function open({ modelUrl, midTurn }: StartOptions): Promise<Conversation> {
-  const mark = `fake-key-${randomUUID()}`;
+async function open(name: string, modelUrl: string): Promise<Session> {
   let running = false;
   const unfinished = new Set<string | undefined>();
-  const args = ["--print", "--bare", "--verbose"];
+  const args = ["--print", "--bare", "--verbose", "--replay-user-messages"];
   const formats = ["--input-format=stream-json", "--output-format=stream-json"];
   const command = claudeCommand(modelUrl, [...args, ...formats]);
   const own = {
-    ANTHROPIC_API_KEY: mark,
     CLAUDE_CONFIG_DIR: mkdtempSync(`${process.env.HOME}/claude-`),
     CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS: "1",
   };
@@ -65,28 +66,39 @@ async function open({ modelUrl, midTurn }: StartOptions): Promise<Conversation> 
       else unfinished.delete(command_uuid);
     },
   );
-  const control = async (subtype: string) => {
+  const control = async (subtype: string, fields = {}) => {
     const request_id = randomUUID();
-    const line = { type: "control_request", request_id, request: { subtype } };
+    const line = { type: "control_request", request_id, request: { subtype, ...fields } };
     const { response } = await stream.request(
       line,
       (answer) => answer.response?.request_id === request_id,
     );
     if (response?.error) throw new Refusal(response.error);
+    return response?.response;
   };
-  const say = async (content: string, fields = {}) => {
-    const uuid = randomUUID();
+  const say = async (content: string, uuid: string = randomUUID(), fields = {}) => {
     const line = { type: "user", uuid, message: { role: "user", content }, ...fields };
-    await stream.request(line, (answer) => answer.command_uuid === uuid);
+    // A new message is announced, and a repeat is echoed. But a repeat of one that is not finished gets no word, so
+    // there the answer to a later request shows that it was read.
+    const isSilent = unfinished.has(uuid);
+    const word = stream.request(line, (answer) => (answer.command_uuid ?? answer.uuid) === uuid);
+    await (isSilent ? control("mcp_status") : word);
+    return uuid;
   };
 
   await control("initialize");
   return {
-    mark,
     prompt: say,
     // Without `client_composed`, a text that starts with a slash is run as a command.
-    send: (text) => say(text, { client_composed: true, ...(midTurn ? {} : { priority: "later" }) }),
+    send: ({ text, steer, idempotency_key: key }) =>
+      say(text, key && idOfKey(name, key), {
+        client_composed: true,
+        priority: steer ? undefined : "later",
+      }),
     abort: () => control("interrupt"),
+    cancel: async (message_uuid) =>
+      (await control("cancel_async_message", { message_uuid }))?.cancelled === true,
     isAtRest: async () => !running && unfinished.size === 0,
+    close: () => stream.close(),
   };
 }

@@ -2,7 +2,7 @@
 
 import { randomUUID } from "node:crypto";
 import { mkdirSync, writeFileSync } from "node:fs";
-import { type Agent, installed, Refusal } from "../agent.ts";
+import { type Agent, installed, Refusal, sessionIds } from "../agent.ts";
 import { type Command, LineProcess } from "../process.ts";
 
 interface Turn {
@@ -17,7 +17,17 @@ interface Line {
   error?: { message: string };
 }
 
-const NOTE = /^<(environment_context|turn_aborted)>\n.*<\/\1>$/s;
+interface Thread {
+  id: string;
+  turns: Turn[];
+}
+
+interface Queued {
+  id: string;
+  clientUserMessageId: string;
+}
+
+const NOTES = ["environment_context", "turn_aborted"];
 
 const config = (modelUrl: string) => `
 model = "mock"
@@ -46,18 +56,21 @@ export function codexCommand(modelUrl: string, args: string[]): Command {
 
 export const codex: Agent = {
   name: "codex",
-  toolCall: { tool: "list_agent_models", input: {} },
-  params: { queue_capacity: 100 },
-  unwrap: ({ role, text }) => (role === "user" && !NOTE.test(text) ? [text] : []),
+  declares: {
+    features: ["now", "restart", "steer", "cancel"],
+    tool: { name: "list_agent_models", input: {} },
+    envelopes: NOTES.map((tag) => String.raw`^<${tag}>\n[\s\S]*</${tag}>$`),
+    params: { queue_capacity: 100 },
+  },
 
-  async start({ modelUrl, midTurn }) {
-    const lastTurn = new Map<string, Turn>();
+  async start(sharedUrl) {
+    const lastTurn = new Map<string, Turn | undefined>();
     const started = new Set<string>();
-    const server = new LineProcess<Line>(codexCommand(modelUrl, ["app-server"]), ({ params }) => {
+    const server = new LineProcess<Line>(codexCommand(sharedUrl, ["app-server"]), ({ params }) => {
       if (params?.turn) lastTurn.set(params.threadId, params.turn);
       if (params?.item?.clientId) started.add(params.item.clientId);
     });
-    const request = async <Result = void>(method: string, params: object) => {
+    const request = async <Result>(method: string, params: object) => {
       const id = randomUUID();
       const { result, error } = await server.request(
         { id, method, params },
@@ -71,29 +84,57 @@ export const codex: Agent = {
       capabilities: { experimentalApi: true },
     });
 
-    return async () => {
-      const threadId = (await request<{ thread: { id: string } }>("thread/start", {})).thread.id;
+    const openThread = async (name: string, modelUrl: string): Promise<Thread> => {
+      const config = { "model_providers.mock.base_url": `${modelUrl}/v1` };
+      const threadId = sessionIds.get(name);
+      try {
+        if (threadId)
+          return (await request<{ thread: Thread }>("thread/resume", { threadId, config })).thread;
+      } catch (error) {
+        // A thread is stored from its first turn on.
+        if (!/no rollout found/.test(String(error))) throw error;
+      }
+      return (await request<{ thread: Thread }>("thread/start", { config })).thread;
+    };
+
+    return async (name, modelUrl) => {
+      const thread = await openThread(name, modelUrl);
+      const threadId = sessionIds.set(name, thread.id);
+      if (!lastTurn.has(threadId)) lastTurn.set(threadId, thread.turns.at(-1));
+      // An item leaves `thread/queue/list` before its turn is announced, so the list can look empty too soon.
+      let queued = (await request<{ data: Queued[] }>("thread/queue/list", { threadId })).data;
       const said = (text: string) => ({ threadId, input: [{ type: "text", text }] });
-      const prompt = async (text: string) => {
+      const startOrSteer = async (text: string) => {
         lastTurn.set(threadId, (await request<{ turn: Turn }>("turn/start", said(text))).turn);
       };
-      // An item leaves `thread/queue/list` before its turn is announced, so the list can look empty too soon.
-      const queued: string[] = [];
-      const enqueue = async (text: string) => {
-        const clientUserMessageId = randomUUID();
-        await request("thread/queue/add", { ...said(text), clientUserMessageId });
-        queued.push(clientUserMessageId);
-      };
       return {
-        mark: threadId,
-        prompt,
-        send: midTurn ? prompt : enqueue,
+        prompt: startOrSteer,
+        async send({ text, steer }) {
+          const clientUserMessageId = randomUUID();
+          if (steer) return startOrSteer(text).then(() => clientUserMessageId);
+          const added = await request<{ queuedSubmission: Queued }>("thread/queue/add", {
+            ...said(text),
+            clientUserMessageId,
+          });
+          queued.push(added.queuedSubmission);
+          return added.queuedSubmission.id;
+        },
         abort: () => request("turn/interrupt", { threadId, turnId: lastTurn.get(threadId)?.id }),
+        async cancel(queuedSubmissionId) {
+          const { deleted } = await request<{ deleted: boolean }>("thread/queue/delete", {
+            threadId,
+            queuedSubmissionId,
+          });
+          if (deleted) queued = queued.filter(({ id }) => id !== queuedSubmissionId);
+          return deleted;
+        },
         async isAtRest() {
           const status = lastTurn.get(threadId)?.status;
           // Codex starts nothing from the queue of a thread whose last turn was interrupted.
           if (status === "interrupted") return true;
-          return status !== "inProgress" && queued.every((id) => started.has(id));
+          return (
+            status !== "inProgress" && queued.every((item) => started.has(item.clientUserMessageId))
+          );
         },
       };
     };

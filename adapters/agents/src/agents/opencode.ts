@@ -2,10 +2,8 @@
 
 import { mkdirSync, writeFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Agent, installed, Refusal } from "../agent.ts";
+import { type Agent, idOfKey, installed, Refusal, sessionIds } from "../agent.ts";
 import { type Command, launch, lines } from "../process.ts";
-
-const NOTES = /(^|\n)<system-update>\n.*<\/system-update>$/s;
 
 /** The command for opencode with these arguments, set up for the mock model. */
 export function opencodeCommand(modelUrl: string, args: string[]): Command {
@@ -43,13 +41,13 @@ async function addressOf(output: AsyncIterable<string>): Promise<string> {
 
 export const opencode: Agent = {
   name: "opencode",
-  toolCall: { tool: "todowrite", input: { todos: [] } },
-  unwrap({ role, text }) {
-    const words = text.replace(NOTES, "");
-    return role === "user" && words ? [words] : [];
+  declares: {
+    features: ["now", "keys", "restart", "steer"],
+    tool: { name: "todowrite", input: { todos: [] } },
+    envelopes: [String.raw`(^|\n)<system-update>\n[\s\S]*</system-update>$`],
   },
 
-  async start({ modelUrl, midTurn }) {
+  async start(modelUrl) {
     const server = launch(opencodeCommand(modelUrl, ["serve", "--hostname=127.0.0.1"]));
     const address = await addressOf(lines(server.stdout));
     const request = async <Data = void>(method: string, path: string, body?: object) => {
@@ -68,18 +66,24 @@ export const opencode: Agent = {
     while (!(await request<{ id: string }[]>("GET", "model")).some(({ id }) => id === "mock"))
       await sleep(100);
 
-    return async () => {
-      const { id } = await request<{ id: string }>("POST", "session", {
-        model: { providerID: "mock", id: "mock" },
-      });
-      const say = (text: string, delivery?: string) =>
-        request("POST", `session/${id}/prompt`, { prompt: { text }, delivery });
+    const create = () =>
+      request<{ id: string }>("POST", "session", { model: { providerID: "mock", id: "mock" } });
+    return async (name) => {
+      const session = sessionIds.get(name) ?? sessionIds.set(name, (await create()).id);
+      const say = (text: string, fields = {}) =>
+        request<{ id: string }>("POST", `session/${session}/prompt`, {
+          prompt: { text },
+          ...fields,
+        });
       return {
-        mark: id,
+        mark: session,
         prompt: say,
-        send: (text) => say(text, midTurn ? "steer" : "queue"),
-        abort: () => request("POST", `session/${id}/interrupt`),
-        isAtRest: async () => !(id in (await request<object>("GET", "session/active"))),
+        async send({ text, steer, idempotency_key: key }) {
+          const id = key && `msg_${idOfKey(name, key)}`;
+          return (await say(text, { id, delivery: steer ? "steer" : "queue" })).id;
+        },
+        abort: () => request("POST", `session/${session}/interrupt`),
+        isAtRest: async () => !(session in (await request<object>("GET", "session/active"))),
       };
     };
   },

@@ -2,7 +2,7 @@
 
 import { randomUUID } from "node:crypto";
 import { mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
-import { type Agent, type Conversation, installed, Refusal, type StartOptions } from "../agent.ts";
+import { type Agent, installed, Refusal, type Session } from "../agent.ts";
 import { type Command, LineProcess } from "../process.ts";
 
 interface Line {
@@ -18,11 +18,10 @@ export function piCommand(
   modelUrl: string,
   args: string[],
   folder = `${process.env.HOME}/.pi/agent`,
-  apiKey = "fake-key",
 ): Command {
   // The window is wide so that a long message sets off no compaction.
   const models = [{ id: "mock", contextWindow: 100_000_000 }];
-  const mock = { baseUrl: `${modelUrl}/v1`, api: "openai-completions", apiKey, models };
+  const mock = { baseUrl: `${modelUrl}/v1`, api: "openai-completions", apiKey: "fake-key", models };
   const settings = { defaultProvider: "mock", defaultModel: "mock", quietStartup: true };
   mkdirSync(folder, { recursive: true });
   writeFileSync(`${folder}/models.json`, JSON.stringify({ providers: { mock } }));
@@ -41,24 +40,21 @@ export function piCommand(
 
 export const pi: Agent = {
   name: "pi",
-  toolCall: { tool: "bash", input: { command: "true" } },
-  unwrap: ({ role, text }) => (role === "user" ? [text] : []),
-  start: async (options) => () => open(options),
+  declares: {
+    features: ["immediate", "now", "steer"],
+    tool: { name: "bash", input: { command: "true" } },
+  },
+  start: async () => open,
 };
 
-async function open({ modelUrl, midTurn }: StartOptions): Promise<Conversation> {
-  const mark = `fake-key-${randomUUID()}`;
+async function open(_name: string, modelUrl: string): Promise<Session> {
   const folder = mkdtempSync(`${process.env.HOME}/pi-`);
-
   let running = false;
-  const rpc = new LineProcess<Line>(
-    piCommand(modelUrl, ["--mode", "rpc"], folder, mark),
-    (line) => {
-      if (line.type === "agent_start" || line.data?.disposition === "started") running = true;
-      if (line.type === "agent_settled") running = false;
-    },
-  );
-  const request = async (type: string, fields = {}) => {
+  const rpc = new LineProcess<Line>(piCommand(modelUrl, ["--mode", "rpc"], folder), (line) => {
+    if (line.type === "agent_start" || line.data?.disposition === "started") running = true;
+    if (line.type === "agent_settled") running = false;
+  });
+  const request = async (type: string, fields = {}): Promise<undefined> => {
     const id = randomUUID();
     const answer = await rpc.request({ id, type, ...fields }, (line) => line.id === id);
     if (!answer.success) throw new Refusal(answer.error);
@@ -66,11 +62,15 @@ async function open({ modelUrl, midTurn }: StartOptions): Promise<Conversation> 
 
   await request("get_state");
   return {
-    mark,
     prompt: (message) => request("prompt", { message }),
-    send: (message) =>
-      request("prompt", { message, streamingBehavior: midTurn ? "steer" : "followUp" }),
+    send({ text: message, delivery, strict, steer }) {
+      // A plain prompt is refused in the middle of a turn.
+      if (delivery === "immediate" || (delivery === "now" && strict))
+        return request("prompt", { message });
+      return request("prompt", { message, streamingBehavior: steer ? "steer" : "followUp" });
+    },
     abort: () => request("abort"),
     isAtRest: async () => !running,
+    close: () => rpc.close(),
   };
 }
