@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use schemars::JsonSchema;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, de::Error};
 
 use crate::{Check, FileError, Run, RunStatus, yaml};
@@ -14,9 +14,11 @@ const VERSION: u32 = 1;
 #[serde(deny_unknown_fields)]
 pub struct Baseline {
     /// The format's version: 1.
+    #[schemars(range(min = 1, max = VERSION))]
     version: u32,
     /// The failures.
     #[serde(default, deserialize_with = "list_or_nothing")]
+    #[schemars(with = "Option<Vec<KnownFailure>>")]
     pub failures: Vec<KnownFailure>,
 }
 
@@ -26,16 +28,25 @@ pub struct Baseline {
 #[non_exhaustive]
 pub struct KnownFailure {
     /// The rule's id, or `expectation`, `covers` or `snapshot`.
+    #[schemars(schema_with = "any_spelling")]
     pub rule: Check,
     /// A scenario's id. Without it and `seed`, the entry holds for every run.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(extend("type" = ["string", "number", "boolean", "null"]))]
     pub scenario: Option<String>,
     /// A seed that shows it. The entry holds for every seed, since one fault fails many.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(range(max = u64::MAX))]
     pub seed: Option<u64>,
     /// Why it is accepted.
     #[serde(deserialize_with = "reason")]
+    #[schemars(pattern(r"\S"), extend("type" = ["string", "number", "boolean"]))]
     pub reason: String,
+}
+
+/// An editor offers the first form, and takes both.
+fn any_spelling(generator: &mut SchemaGenerator) -> Schema {
+    json_schema!({ "anyOf": [generator.subschema_for::<Check>(), { "type": "string", "pattern": Check::spellings() }] })
 }
 
 /// Whoever deletes the last entry leaves `failures:` with nothing under it.
@@ -96,15 +107,15 @@ impl Ledger {
             if !entry.applies_to(run) {
                 continue;
             }
-            let tested = match entry.rule {
-                Check::Rule(rule) if entry.is_for_every_run() => run.coverage.of(rule) > 0,
+            let tested = match entry.rule.rule() {
+                Some(rule) if entry.is_for_every_run() => run.coverage.of(rule) > 0,
                 _ if entry.scenario.is_some() => judged,
                 _ => judged && entry.seed.is_none_or(|seed| run.seed == Some(seed)),
             };
             if tested {
                 *standing = Standing::Mended.max(*standing);
             }
-            for violation in run.violations.iter_mut().filter(|violation| violation.rule == entry.rule) {
+            for violation in run.violations.iter_mut().filter(|violation| violation.answers_to(entry.rule)) {
                 violation.known = Some(entry.reason.clone());
                 *standing = Standing::StillFails;
             }

@@ -3,10 +3,10 @@
 use std::{collections::VecDeque, fmt, num::NonZero, ops::ControlFlow, sync::Arc, thread};
 
 use inbox_driver::{DriverCommand, DriverError, LockStep};
-use inbox_oracle::{Evidence, Finding, Oracle};
-use inbox_protocol::open::{Event, MachineId, NodeError, NodeFactory};
+use inbox_oracle::open::{Evidence, Finding, Oracle};
+use inbox_protocol::open::{Event, EventKind, MachineId, NodeError, NodeFactory, Ready, RuleId};
 use inbox_simulator::{Budget, Cluster, Ending, Implementation, Miss};
-use inbox_view::{Story, escape, shorten};
+use inbox_view::{Excerpts, Story, escape, shorten};
 
 use crate::{
     Baseline, Check, EventLine, NodeInfo, Report, Run, RunStatus, Scenario, Suite, Violation, driven, pool,
@@ -30,6 +30,8 @@ pub struct Harness {
     jobs: usize,
     budget: Budget,
     driver: Option<LockStep>,
+    /// Is told of each run that was not asked for.
+    pub(crate) log: Option<fn(&str)>,
 }
 
 /// A node did not answer `init` with a usable `ready`, so it cannot be judged.
@@ -45,7 +47,11 @@ impl fmt::Display for NotReady {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let NodeError { problem, line, stderr } = &self.cause;
         let whose = self.machine.as_ref().map(|it| format!(" for machine `{it}`")).unwrap_or_default();
-        let headline = format!("the node{whose} never said `ready`: {}", shorten(problem, MAX_QUOTE));
+        let (what, problem) = match problem.strip_prefix("its `ready` cannot be used: ") {
+            Some(flaw) => ("cannot be judged", flaw),
+            None => ("never said `ready`", problem.as_str()),
+        };
+        let headline = format!("the node{whose} {what}: {}", shorten(problem, MAX_QUOTE));
         let quotes = field("its line", line.as_deref())
             + field("stderr", stderr.iter().flat_map(|text| text.lines())).as_str();
         f.write_str(format!("{}\n{quotes}", escape(&headline)).trim_end())
@@ -68,10 +74,11 @@ impl Harness {
 
     fn of(implementation: Implementation) -> Self {
         Self {
-            nodes: vec![NodeInfo::new(None, implementation.ready())],
+            nodes: vec![NodeInfo::new(None, implementation.declaration())],
             cluster: Cluster::new(implementation),
             policy: Policy::default(),
             budget: Budget::default(),
+            log: None,
             jobs: thread::available_parallelism().map_or(1, NonZero::get),
             driver: None,
         }
@@ -86,7 +93,7 @@ impl Harness {
         let machine = machine.into();
         let implementation = probe(Some(&machine), factory)?;
         self.nodes.retain(|node| node.machine.as_ref() != Some(&machine));
-        self.nodes.push(NodeInfo::new(Some(machine.clone()), implementation.ready()));
+        self.nodes.push(NodeInfo::new(Some(machine.clone()), implementation.declaration()));
         self.cluster = self.cluster.with(machine, implementation);
         Ok(self)
     }
@@ -191,12 +198,44 @@ impl Harness {
         report
     }
 
-    /// Plays `scenario` to its end on this thread.
+    /// Plays `items` in parallel, ahead of the batch that will report on them. It stops at a lost node.
+    pub(crate) fn play_ahead<T>(
+        &self,
+        items: impl Iterator<Item = T> + Send,
+        play: impl Fn(T) -> Run + Sync,
+    ) -> Vec<Run> {
+        let mut runs = Vec::new();
+        pool::fold_in_order(
+            self.jobs,
+            items,
+            play,
+            |run| run.lost_a_node,
+            |run| {
+                let flow = if run.lost_a_node { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
+                runs.push(run);
+                flow
+            },
+        );
+        runs
+    }
+
+    /// Plays `scenario` to its end on this thread, and names the cause of what it broke.
     pub(crate) fn watch(&self, scenario: &Scenario, mut observer: impl FnMut(&Event)) -> Run {
-        self.play(scenario, |event, _| {
+        let mut run = self.play(scenario, |event, _| {
             observer(event);
             ControlFlow::Continue(())
-        })
+        });
+        self.name_causes(scenario, &mut run);
+        run
+    }
+
+    /// What the node on `machine` declares.
+    pub(crate) fn declaration(&self, machine: &MachineId) -> &Ready {
+        self.cluster.on(machine).declaration()
+    }
+
+    pub(crate) fn announce(&self, run: &str) {
+        self.log.iter().for_each(|log| log(run));
     }
 
     /// Plays `scenario` on this thread. `observer` gets each event, and the findings up to it.
@@ -206,26 +245,30 @@ impl Harness {
         mut observer: impl FnMut(&Event, &[Finding]) -> ControlFlow<()>,
     ) -> Run {
         let (mut oracle, mut recent) = (Oracle::default(), Recent::default());
+        let mut excerpts = Excerpts::default();
         let outcome = inbox_simulator::run_open(scenario, &self.cluster, self.budget, &mut |event| {
-            let core = Arc::new(Event::clone(event).into_core());
-            oracle.observe(&core);
-            recent.observe(&core);
+            oracle.observe(event);
+            recent.observe(event);
+            excerpts.observe(event);
             observer(event, oracle.findings())
         });
         let mut run =
-            Run::new(&scenario.id, oracle.finish(), |machine| Some(self.cluster.on(machine).ready()));
-        run.needs.clone_from(&scenario.needs);
+            Run::new(&scenario.id, oracle.finish(), &excerpts, |machine| Some(self.declaration(machine)));
+        run.needs = scenario.claims();
         run.inputs = outcome.totals.inputs;
         if run.inputs > 0 {
             run.machines = scenario.machines.keys().cloned().collect();
         }
         match outcome.ending {
             Ending::Completed if run.violations.is_empty() => {
-                run.violations.extend(uncovered(scenario, &run))
+                run.violations.extend(self.uncovered(scenario, &run))
             }
             Ending::Completed | Ending::Broken | Ending::Stopped => {}
-            Ending::Missed(miss) => recent.add_miss(&miss, scenario, &mut run),
-            Ending::Skipped(why) => run.set_aside(RunStatus::Skipped, why),
+            Ending::Missed(miss) => recent.add_miss(&miss, scenario, &excerpts, &mut run),
+            Ending::Skipped(why) => {
+                run.missing = scenario.machines.keys().find_map(|it| scenario.missing(self.declaration(it)));
+                run.set_aside(RunStatus::Skipped, why);
+            }
             Ending::Undecided(why) => run.set_aside(RunStatus::Undecided, why),
         }
         if self.driver.is_some() {
@@ -235,6 +278,24 @@ impl Harness {
             violation.about = Some(shorten(&scenario.about, 600).into_owned());
         }
         run
+    }
+
+    /// A rule under `covers` that does not bind the nodes is left out.
+    fn uncovered(&self, scenario: &Scenario, run: &Run) -> Option<Violation> {
+        let binds =
+            |rule: RuleId| run.machines.iter().all(|it| rule.applies_to(self.declaration(it).claims()));
+        let missing =
+            scenario.covered().into_iter().filter(|&rule| run.coverage.of(rule) == 0 && binds(rule));
+        let missing = Vec::from_iter(missing.map(RuleId::as_str)).join(", ");
+        (!missing.is_empty()).then(|| {
+            let expected = format!("a run that puts {missing} to the test, as its `covers` says");
+            Violation::new(
+                Check::Covers,
+                &scenario.id,
+                &expected,
+                "no moment at which a node could break that",
+            )
+        })
     }
 }
 
@@ -246,15 +307,6 @@ fn probe(
         .map_err(|cause| NotReady { machine: machine.cloned(), cause })
 }
 
-fn uncovered(scenario: &Scenario, run: &Run) -> Option<Violation> {
-    let missing = scenario.covers.iter().filter(|&&rule| run.coverage.of(rule) == 0);
-    let missing = Vec::from_iter(missing.map(|rule| rule.as_str())).join(", ");
-    (!missing.is_empty()).then(|| {
-        let expected = format!("a run that puts {missing} to the test, as its `covers` says");
-        Violation::new(Check::Covers, &scenario.id, &expected, "no moment at which a node could break that")
-    })
-}
-
 /// The last few things that nodes did.
 #[derive(Default)]
 struct Recent {
@@ -263,9 +315,7 @@ struct Recent {
 }
 
 impl Recent {
-    fn observe(&mut self, event: &Arc<inbox_protocol::Event>) {
-        use inbox_protocol::EventKind;
-
+    fn observe(&mut self, event: &Arc<Event>) {
         if !matches!(event.kind, EventKind::World(_) | EventKind::Clock { .. }) {
             if self.events.len() == EVENTS_BEFORE_MISS {
                 self.events.pop_front();
@@ -276,12 +326,12 @@ impl Recent {
     }
 
     /// After a finding, a miss is its consequence: one fault is one violation, and a warning stays one.
-    fn add_miss(&self, miss: &Miss, scenario: &Scenario, run: &mut Run) {
+    fn add_miss(&self, miss: &Miss, scenario: &Scenario, excerpts: &Excerpts, run: &mut Run) {
         if run.violations.is_empty() {
-            let check = miss.rule.map_or(Check::Expectation, Check::Rule);
-            let events = self.events.iter().map(EventLine::from).collect();
-            run.violations
-                .push(Violation { events, ..Violation::new(check, &run.name, &miss.expected, &miss.seen) });
+            let check = miss.rule_id().map_or(Check::Expectation, Check::from);
+            let events = EventLine::all(&self.events, excerpts);
+            let [expected, seen] = [&miss.expected, &miss.seen].map(|text| excerpts.relabel(text));
+            run.violations.push(Violation { events, ..Violation::new(check, &run.name, &expected, &seen) });
         }
         let step = scenario.steps.get(miss.step).map(step_line).unwrap_or_default();
         run.violations[0].step = Some(format!("{} was not met: {}", miss.step + 1, shorten(&step, 300)));

@@ -16,10 +16,12 @@
 //! ```
 
 mod baseline;
+mod check;
 #[doc(hidden)]
 pub mod cli;
 mod driven;
 mod harness;
+mod naming;
 mod pool;
 mod recording;
 mod report;
@@ -34,16 +36,17 @@ mod violation;
 mod yaml;
 
 pub use baseline::{Baseline, KnownFailure};
+pub use check::Check;
 pub use harness::{Harness, NotReady};
 pub use inbox_driver::{DriverCommand, DriverError};
 pub use inbox_protocol as protocol;
 pub use inbox_simulator::{process::Adapter, scenario::Scenario};
-pub use report::{NodeInfo, Report, RuleResult, RuleStatus, RunSummary, ShrunkFile, Verdict};
+pub use report::{Criterion, NodeInfo, Report, RuleResult, RuleStatus, RunSummary, ShrunkFile, Verdict};
 pub use run::{Run, RunStatus};
 pub use scenario_file::to_yaml;
 pub use shrink::{Budget, Shrunk};
 pub use suite::{FilterError, Suite};
-pub use violation::{Check, EventLine, Violation};
+pub use violation::{EventLine, Violation};
 pub use yaml::FileError;
 
 #[cfg(doctest)]

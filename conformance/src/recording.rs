@@ -43,8 +43,12 @@ impl<'a> TraceWriter<'a> {
     /// The digest, in hexadecimal.
     pub(crate) fn finish(self) -> io::Result<String> {
         self.file?.iter_mut().try_for_each(Write::flush)?;
-        Ok(self.digest.finalize().iter().map(|byte| format!("{byte:02x}")).collect())
+        Ok(hexadecimal(&self.digest.finalize()))
     }
+}
+
+pub(crate) fn hexadecimal(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 /// Reads a trace file an event at a time.

@@ -1,12 +1,15 @@
 //! The result of one run.
 
-use inbox_oracle::{Coverage, Finding, Judgement};
-use inbox_protocol::{EventKind, MachineId, Profile, Ready, Rule};
-use inbox_view::html::Diagram;
+use inbox_oracle::{
+    Coverage,
+    open::{Finding, Judgement},
+};
+use inbox_protocol::open::{Claim, EventKind, MachineId, Ready, RuleId};
+use inbox_view::{Excerpts, html::Diagram};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::Violation;
+use crate::{Check, Violation};
 
 /// A node that gets something wrong for every message would fill a report with it.
 const KEPT_PER_RULE: usize = 3;
@@ -48,8 +51,10 @@ pub struct Run {
     pub inputs: u64,
     /// Whether a node hung, died or wrote something other than a reply.
     pub(crate) lost_a_node: bool,
-    /// The profiles that its scenario needs.
-    pub(crate) needs: Vec<Profile>,
+    /// The profiles and features that its scenario needs.
+    pub(crate) needs: Vec<Claim>,
+    /// The one for want of which it was skipped.
+    pub(crate) missing: Option<Claim>,
     /// The machines on which a node ran.
     pub(crate) machines: Vec<MachineId>,
     /// What happened in it, if a page is to show that.
@@ -61,6 +66,7 @@ impl Run {
     pub(crate) fn new<'a>(
         name: &str,
         judgement: Judgement,
+        excerpts: &Excerpts,
         node_on: impl Fn(&MachineId) -> Option<&'a Ready>,
     ) -> Self {
         let mut findings: Vec<Finding> = Vec::new();
@@ -69,7 +75,8 @@ impl Run {
                 findings.push(finding);
             }
         }
-        let violation = |finding: &Finding| Violation::of_finding(finding, name, node_on(&finding.machine));
+        let violation =
+            |finding: &Finding| Violation::of_finding(finding, name, node_on(&finding.machine), excerpts);
         Self {
             name: name.to_owned(),
             seed: None,
@@ -80,19 +87,22 @@ impl Run {
             inputs: 0,
             lost_a_node: findings.iter().any(|it| matches!(it.at.event.kind, EventKind::Broken { .. })),
             needs: Vec::new(),
+            missing: None,
             machines: Vec::new(),
             diagram: None,
         }
     }
 
-    /// Whether it broke `rule`, at whatever level.
-    pub fn breaks(&self, rule: Rule) -> bool {
-        self.violations.iter().any(|violation| violation.rule == rule)
+    /// Whether it broke `rule`, at whatever level. A renamed violation counts under both its names.
+    pub fn breaks(&self, rule: impl Into<RuleId>) -> bool {
+        let rule = Check::from(rule.into());
+        self.violations.iter().any(|violation| violation.answers_to(rule))
     }
 
-    /// Whether its trace alone shows a breach of `rule`. A missed expectation does not count.
-    pub fn proves(&self, rule: Rule) -> bool {
-        self.violations.iter().any(|violation| violation.rule == rule && violation.machine.is_some())
+    /// Whether its trace shows a breach of `rule`. A missed expectation does not count.
+    pub fn proves(&self, rule: impl Into<RuleId>) -> bool {
+        let rule = Check::from(rule.into());
+        self.violations.iter().any(|violation| violation.answers_to(rule) && violation.machine.is_some())
     }
 
     /// Makes it the run of `seed`.

@@ -10,11 +10,11 @@ use std::{
     time::{Duration, Instant},
 };
 
-use inbox_protocol::{Millis, Rule};
+use inbox_protocol::{Millis, RuleId};
 use inbox_reference::InMemory;
 use inbox_simulator::scenario::{Advance, Expr, Step};
 
-use crate::{Harness, Scenario, pool};
+use crate::{Check, Harness, Scenario, pool};
 
 /// Pairs of steps are tried in scenarios up to this length.
 const PAIRS_UP_TO: usize = 20;
@@ -58,13 +58,13 @@ impl Harness {
     pub fn shrink(
         &self,
         scenario: &Scenario,
-        rule: Rule,
+        rule: impl Into<RuleId>,
         budget: Budget,
         progress: impl FnMut(&Shrunk) + Send,
     ) -> Shrunk {
         let mut shrinker = Shrinker {
             harness: self,
-            rule,
+            rule: rule.into(),
             budget,
             progress,
             began: Instant::now(),
@@ -87,7 +87,7 @@ type Gained = Result<bool, OutOfBudget>;
 
 struct Shrinker<'a, P> {
     harness: &'a Harness,
-    rule: Rule,
+    rule: RuleId,
     budget: Budget,
     progress: P,
     began: Instant,
@@ -102,13 +102,21 @@ struct Shrinker<'a, P> {
 impl<P: FnMut(&Shrunk)> Shrinker<'_, P> {
     /// Says whether the scenario failed to begin with.
     fn search(&mut self) -> Gained {
-        if !self.attempt(self.best.scenario.clone())? {
+        if !self.attempt(self.best.scenario.clone())? && !self.start_from_a_replay()? {
             return Ok(false);
         }
         self.cut_tail()?;
         while self.cut_stretches()? | self.simplify()? || self.cut_a_pair()? {}
         self.end_at_breach()?;
         Ok(true)
+    }
+
+    /// A run can get the rule's name from a replay. Only that replay's scenario breaks it by itself.
+    fn start_from_a_replay(&mut self) -> Gained {
+        let mut run = self.harness.play(&self.best.scenario, |_, _| ControlFlow::Continue(()));
+        let replays = self.harness.name_causes(&self.best.scenario, &mut run);
+        let replay = replays.into_iter().find(|(rule, _)| *rule == self.rule);
+        replay.map_or(Ok(false), |(_, scenario)| self.attempt(scenario))
     }
 
     /// What follows the breach cannot matter, so a binary search finds where that begins.
@@ -227,7 +235,9 @@ impl<P: FnMut(&Shrunk)> Shrinker<'_, P> {
 /// Without the steps that lead to it, an expectation would still fail the node once that is mended.
 fn can_be_passed(scenario: &Scenario) -> bool {
     !scenario.steps.iter().any(|step| matches!(step, Step::Await(_) | Step::Expect(_)))
-        || Harness::new(InMemory).is_ok_and(|reference| reference.run(scenario).violations.is_empty())
+        || Harness::new(InMemory).is_ok_and(|reference| {
+            reference.run(scenario).violations.iter().all(|it| it.rule == Check::Covers)
+        })
 }
 
 fn stop_if(done: bool) -> ControlFlow<()> {

@@ -21,9 +21,9 @@ pub(crate) struct Snapshots {
 }
 
 impl Snapshots {
-    pub(crate) fn open(folder: &Path, update: bool) -> Result<Self, FileError> {
-        fs::create_dir_all(folder).map_err(|error| FileError::new(folder.display(), error))?;
-        Ok(Self { folder: folder.into(), update, written: AtomicUsize::new(0) })
+    /// `folder` exists.
+    pub(crate) fn new(folder: &Path, update: bool) -> Self {
+        Self { folder: folder.into(), update, written: AtomicUsize::new(0) }
     }
 
     /// Holds `story` against its snapshot, and stores it if there is none.

@@ -6,7 +6,7 @@ use std::{
 };
 
 use glob::{Pattern, PatternError};
-use inbox_protocol::Rule;
+use inbox_protocol::RuleId;
 use walkdir::{DirEntry, WalkDir};
 
 use crate::{FileError, Scenario, scenario_file::from_yaml, suggest::did_you_mean, yaml};
@@ -36,6 +36,9 @@ pub enum FilterError {
         /// The end of the sentence, which says what was probably meant.
         hint: String,
     },
+    /// No scenario has this rule under `covers`.
+    #[error("no scenario of the selection has {0} under `covers`")]
+    Uncovered(RuleId),
 }
 
 impl Suite {
@@ -87,6 +90,16 @@ impl Suite {
         Ok(self)
     }
 
+    /// The scenarios that cover one of `rules`, each of which must have some. With no rules, all.
+    pub fn covering(mut self, rules: &[RuleId]) -> Result<Self, FilterError> {
+        let is_uncovered = |&&rule: &&RuleId| !self.scenarios.iter().any(|it| it.covered().contains(&rule));
+        if let Some(&rule) = rules.iter().find(is_uncovered) {
+            return Err(FilterError::Uncovered(rule));
+        }
+        self.retain(|_, scenario| rules.is_empty() || scenario.covered().iter().any(|it| rules.contains(it)));
+        Ok(self)
+    }
+
     fn pattern(&self, glob: &str) -> Result<Pattern, FilterError> {
         let malformed = |error: PatternError| FilterError::Malformed(glob.into(), error.msg.into());
         let pattern = Pattern::new(glob).map_err(malformed)?;
@@ -96,8 +109,8 @@ impl Suite {
         }
         let hint = if ids().any(|id| id.contains(glob)) {
             format!("; did you mean `*{glob}*`?")
-        } else if Rule::ALL.iter().any(|rule| rule.as_str().eq_ignore_ascii_case(glob)) {
-            "; that is a rule, and `list` shows the scenarios that cover it".into()
+        } else if RuleId::from_id(glob).is_some() {
+            "; that is a rule, and --rule selects the scenarios that cover it".into()
         } else {
             did_you_mean(glob, ids())
         };

@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, ops::ControlFlow};
 
 use inbox_oracle::Coverage;
-use inbox_protocol::{MachineId, Rule};
+use inbox_protocol::{MachineId, RuleId};
 
 use crate::{
     Baseline, Check, NodeInfo, Report, RuleStatus, Run, RunStatus, RunSummary, Verdict, Violation,
@@ -100,8 +100,8 @@ impl<'a> Tally<'a> {
             let first_in_run = !broke.contains(&violation.rule);
             if first_in_run {
                 broke.push(violation.rule);
-                if let Check::Rule(rule) = violation.rule
-                    && let Some(result) = self.report.rules.get_mut(&rule)
+                if let Some(rule) = violation.rule.rule()
+                    && let Some(result) = self.report.all_rules.get_mut(&rule)
                 {
                     result.breaches += 1;
                     result.status = result.status.min(match violation.weight(self.policy.strict) {
@@ -135,18 +135,12 @@ impl<'a> Tally<'a> {
         }
         let notable = !matches!(run.status, RunStatus::Passed | RunStatus::Known);
         if run.seed.is_none() || (notable && self.report.runs.len() < SEEDS_LISTED) {
-            self.report.runs.push(RunSummary {
-                scenario: run.name.clone(),
-                status: run.status,
-                broke,
-                needs: run.needs.clone(),
-                reason: run.reason.clone(),
-            });
+            self.report.runs.push(RunSummary::new(run, broke));
         }
     }
 
     fn loses_too_many_nodes(&mut self, run: &Run) -> bool {
-        let is_new = |violation: &Violation| violation.rule == Rule::Wire1 && violation.known.is_none();
+        let is_new = |violation: &Violation| violation.rule == RuleId::Wire1 && violation.known.is_none();
         if run.lost_a_node && run.violations.iter().any(is_new) {
             self.lost_in_a_row += 1;
             self.lost_in_all += 1;
@@ -160,21 +154,20 @@ impl<'a> Tally<'a> {
     pub(crate) fn finish(self, whole_suite: bool) -> Report {
         let mut report = self.report;
         let whole_suite = whole_suite && !self.stopped;
-        for (&rule, result) in &mut report.rules {
+        for (&rule, result) in &mut report.all_rules {
             result.exercised = self.coverage.of(rule);
-            let mut judged_on_it = report
-                .nodes
-                .iter()
-                .filter(|node| rule.profile().is_none_or(|p| node.profiles.contains(&p)))
-                .peekable();
+            let mut judged_on_it =
+                report.nodes.iter().filter(|node| rule.applies_to(node.claims())).peekable();
             result.status = match (result.breaches, result.exercised) {
                 (1.., _) => result.status,
                 _ if judged_on_it.peek().is_none() => RuleStatus::NotDeclared,
                 (_, 0) => RuleStatus::NotExercised,
-                _ if judged_on_it.any(|node| node.shimmed.contains(&rule)) => RuleStatus::Shimmed,
+                _ if judged_on_it.any(|node| node.all_shimmed.contains(&rule)) => RuleStatus::Shimmed,
                 _ => RuleStatus::Passed,
             };
         }
+        report.sum_up_rules();
+        report.notes.extend(report.nodes.iter().flat_map(NodeInfo::notes));
         let many = self.breaching_seeds.iter().filter(|(_, seeds)| **seeds > SEEDS_KEPT_PER_RULE);
         let many =
             Vec::from_iter(many.map(|((check, _), seeds)| format!("{seeds} seeds broke {check}"))).join(", ");

@@ -1,94 +1,17 @@
-//! What a run can break, and the account that a report gives of it.
+//! The account that a report gives of something that a run broke.
 
-use std::{borrow::Cow, fmt, iter, str::FromStr, sync::LazyLock};
+use std::{fmt, iter};
 
-use inbox_oracle::{Evidence, Finding};
-use inbox_protocol::{EventKind, Level, MachineId, MessageId, Ready, Rule};
-use inbox_view::{describe, escape, shorten};
-use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
+use inbox_oracle::open::{Evidence, Finding};
+use inbox_protocol::open::{EventKind, Level, MachineId, MessageId, Ready};
+use inbox_view::{Excerpts, describe, escape, shorten};
+use schemars::JsonSchema;
+use serde::Serialize;
 
-use crate::suggest;
+use crate::{Check, naming::Clue};
 
 /// Nodes choose what is quoted, so it is cut to this many characters.
 pub(crate) const MAX_QUOTE: usize = 2_000;
-
-/// Something that a run is held to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
-pub enum Check {
-    /// A rule of the contract.
-    Rule(Rule),
-    /// An `expect` or `await` step of the scenario.
-    Expectation,
-    /// The scenario's `covers` list. It is only ever a warning.
-    Covers,
-    /// The stored receipt story.
-    Snapshot,
-}
-
-static CHECK_NAMES: LazyLock<Vec<&str>> = LazyLock::new(|| Check::all().map(Check::as_str).collect());
-
-impl Check {
-    fn all() -> impl Iterator<Item = Self> {
-        Rule::ALL.iter().copied().map(Self::Rule).chain([Self::Expectation, Self::Covers, Self::Snapshot])
-    }
-
-    /// The rule's id, or `expectation`, `covers` or `snapshot`.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::Rule(rule) => rule.as_str(),
-            Self::Expectation => "expectation",
-            Self::Covers => "covers",
-            Self::Snapshot => "snapshot",
-        }
-    }
-}
-
-impl PartialEq<Rule> for Check {
-    fn eq(&self, rule: &Rule) -> bool {
-        *self == Self::Rule(*rule)
-    }
-}
-
-impl fmt::Display for Check {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.as_str())
-    }
-}
-
-impl Serialize for Check {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(self.as_str())
-    }
-}
-
-impl FromStr for Check {
-    type Err = String;
-
-    /// In any case, and with or without the † that a scorecard prints. The error says what was probably meant.
-    fn from_str(word: &str) -> Result<Self, String> {
-        let word = word.trim_end_matches(['†', ' ']);
-        let check = Self::all().find(|check| check.as_str().eq_ignore_ascii_case(word));
-        check.ok_or_else(|| suggest::unknown("rule", word, &CHECK_NAMES))
-    }
-}
-
-impl<'de> Deserialize<'de> for Check {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        String::deserialize(deserializer)?.parse().map_err(D::Error::custom)
-    }
-}
-
-impl JsonSchema for Check {
-    fn schema_name() -> Cow<'static, str> {
-        "Check".into()
-    }
-
-    fn json_schema(_: &mut SchemaGenerator) -> Schema {
-        json_schema!({ "type": "string", "enum": *CHECK_NAMES })
-    }
-}
 
 /// One thing that one run broke.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
@@ -144,6 +67,15 @@ pub struct Violation {
     /// A shell command that repeats the run.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub repeat: Option<String>,
+    /// The rule that this run alone points to, where replays showed that `rule` names the fault better.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub first_seen_as: Option<Check>,
+    /// What those replays showed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cause: Option<String>,
+    /// What tells whether a replay shows the same fault.
+    #[serde(skip)]
+    pub(crate) clue: Option<Clue>,
 }
 
 /// What a violation means for its run, the gravest first.
@@ -172,21 +104,37 @@ pub struct EventLine {
     pub index: usize,
     /// Its time, machine, input and outputs.
     pub text: String,
+    /// The other mail that its machine was given since the event before it in the list, or since the start.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub left_out: Option<String>,
 }
 
-impl From<&Evidence> for EventLine {
-    fn from(evidence: &Evidence) -> Self {
-        Self { index: evidence.index, text: describe(&evidence.event) }
+impl From<&inbox_oracle::Evidence> for EventLine {
+    fn from(evidence: &inbox_oracle::Evidence) -> Self {
+        Self { index: evidence.index, text: describe(&evidence.event), left_out: None }
+    }
+}
+
+impl EventLine {
+    /// A line for each of `events`, which are in order.
+    pub(crate) fn all<'a>(events: impl IntoIterator<Item = &'a Evidence>, excerpts: &Excerpts) -> Vec<Self> {
+        let mut next = 0;
+        let line = |&Evidence { index, ref event, .. }: &Evidence| {
+            let passed_over = std::mem::replace(&mut next, index + 1)..index;
+            let left_out = event.machine().and_then(|machine| excerpts.mail_within(machine, passed_over));
+            Self { index, text: excerpts.describe(event), left_out }
+        };
+        events.into_iter().map(line).collect()
     }
 }
 
 impl Violation {
     pub(crate) fn new(rule: Check, scenario: &str, expected: &str, seen: &str) -> Self {
         let (expected, seen) = (shorten(expected, MAX_QUOTE), shorten(seen, MAX_QUOTE));
-        let (level, rule_text) = match rule {
-            Check::Rule(rule) => (rule.level(), Some(rule.text())),
-            Check::Covers => (Level::Should, None),
-            _ => (Level::Must, None),
+        let (level, rule_text) = match rule.rule() {
+            Some(rule) => (rule.level(), Some(rule.text())),
+            None if rule == Check::Covers => (Level::Should, None),
+            None => (Level::Must, None),
         };
         Self {
             rule,
@@ -208,11 +156,20 @@ impl Violation {
             diff: None,
             known: None,
             repeat: None,
+            first_seen_as: None,
+            cause: None,
+            clue: None,
         }
     }
 
-    pub(crate) fn of_finding(finding: &Finding, scenario: &str, node: Option<&Ready>) -> Self {
-        let mut violation = Self::new(Check::Rule(finding.rule), scenario, &finding.expected, &finding.seen);
+    pub(crate) fn of_finding(
+        finding: &Finding,
+        scenario: &str,
+        node: Option<&Ready>,
+        excerpts: &Excerpts,
+    ) -> Self {
+        let [expected, seen] = [&finding.expected, &finding.seen].map(|text| excerpts.relabel(text));
+        let mut violation = Self::new(finding.rule.into(), scenario, &expected, &seen);
         if let EventKind::Broken { error, .. } = &finding.at.event.kind {
             (violation.line, violation.stderr) = (error.line.clone(), error.stderr.clone());
         }
@@ -220,9 +177,15 @@ impl Violation {
             machine: Some(finding.machine.clone()),
             node: node.map(|ready| format!("{} {}", ready.name, ready.version)),
             message_id: finding.message_id.as_ref().map(|id| shorten(id, MAX_QUOTE).as_ref().into()),
-            events: finding.history.iter().chain([&finding.at]).map(EventLine::from).collect(),
+            events: EventLine::all(finding.history.iter().chain([&finding.at]), excerpts),
+            clue: Some(Clue::of(finding, &seen)),
             ..violation
         }
+    }
+
+    /// Whether it goes by this name, or did before it was renamed.
+    pub(crate) fn answers_to(&self, name: Check) -> bool {
+        self.rule == name || self.first_seen_as == Some(name)
     }
 
     /// Whether it is more than a warning. An unearned `covers` is never the node's fault.
@@ -258,6 +221,7 @@ impl Violation {
     /// What there is to say besides the rule, the two sides and the events: a label, and its lines.
     pub(crate) fn remarks(&self) -> impl Iterator<Item = (&'static str, &str)> {
         let remarks = [
+            ("cause", &self.cause),
             ("its line", &self.line),
             ("stderr", &self.stderr),
             ("diff", &self.diff),
@@ -271,11 +235,20 @@ impl Violation {
 
     /// Everything but the headline, as indented lines that are safe for a terminal.
     pub(crate) fn details(&self) -> String {
+        let lines = |event: &EventLine| {
+            event
+                .left_out
+                .iter()
+                .map(|mail| format!("… {mail}"))
+                .chain([event.text.clone()])
+                .collect::<Vec<_>>()
+        };
+        let events = Vec::from_iter(self.events.iter().flat_map(lines));
         let sides = [
             field("rule", self.rule_text),
             field("expected", [self.expected.as_str()]),
             field("seen", [self.seen.as_str()]),
-            field("events", self.events.iter().map(|event| event.text.as_str())),
+            field("events", events.iter().map(String::as_str)),
         ];
         sides.into_iter().chain(self.remarks().map(|(label, text)| field(label, text.lines()))).collect()
     }

@@ -1,13 +1,15 @@
-"""A node without profiles, with the faults that its arguments name."""
+"""A node with the faults that its arguments name, and with what they declare: `features=keys,now`."""
 
 import json
 import os
 import socket
 import sys
 import time
+import uuid
 from collections.abc import Iterator
 
 faults = set(sys.argv[1:])
+declared = {it.split("=")[0]: it.split("=")[1].split(",") for it in faults if "=" in it}
 busy = {}
 waiting = []
 calls = iter(range(1, 1 << 53))
@@ -31,7 +33,7 @@ def accept(line: dict) -> dict:
     """Queue a request, and give its receipt."""
     request = line["request"]
     message = {
-        "message_id": f"{os.getpid()}-{next(calls)}",
+        "message_id": str(uuid.uuid4()) if "uuids" in faults else f"{os.getpid()}-{next(calls)}",
         "machine": machine,
         "session_id": request["session_id"],
         "kind": "message",
@@ -45,7 +47,8 @@ def accept(line: dict) -> dict:
 def offers() -> Iterator[dict]:
     """Offer each idle session its oldest message, or all of them."""
     for session in [session for session in busy if not busy[session]]:
-        mail = [message for message in waiting if message["session_id"] == session]
+        seen = waiting[:9] if "starves" in faults else waiting
+        mail = [message for message in seen if message["session_id"] == session]
         mail = mail if "batches" in faults else mail[:1]
         if mail:
             busy[session] = True
@@ -60,7 +63,8 @@ for line in map(json.loads, sys.stdin.buffer):
         machine = line["machine"]
         busy = {session["session_id"]: session["state"] == "busy" for session in line["sessions"]}
         name = "<b>`x`\x1b[2J" if "odd-name" in faults else "toy"
-        outputs = [{"type": "ready", "protocol": 1, "name": name, "version": "1", "profiles": []}]
+        ready = {"type": "ready", "protocol": 1, "name": name, "version": "1", "profiles": []}
+        outputs = [ready | declared]
     elif line["type"] == "session":
         busy[line["session_id"]] = line["state"] == "busy"
     elif line["type"] == "inject" and "does-nothing" not in faults:

@@ -6,7 +6,7 @@ use inbox_driver::{AsAdapter, DriverCommand};
 use inbox_simulator::process::{DEFAULT_REPLY_TIMEOUT, Stream};
 use inbox_view::escape;
 
-use super::{Outcome, nodes::positive_duration, terminal};
+use super::{Outcome, duration::positive_duration, terminal};
 
 #[derive(clap::Args)]
 pub(super) struct Args {

@@ -2,10 +2,9 @@
 
 use std::{collections::BTreeMap, error::Error, path::PathBuf, sync::Arc};
 
-use inbox_oracle::Oracle;
-use inbox_protocol::Ready;
-use inbox_protocol::open::{Event, EventKind, InputKind, MachineId, Output};
-use inbox_view::html::Recorder;
+use inbox_oracle::open::Oracle;
+use inbox_protocol::open::{Event, EventKind, InputKind, MachineId, Output, Ready};
+use inbox_view::{Excerpts, html::Recorder};
 
 use super::{Outcome, judging::Judging};
 use crate::{
@@ -52,11 +51,13 @@ impl Args {
     }
 
     fn judge_run(&self, files: &[PathBuf], seen: &mut Seen) -> Result<Run, FileError> {
-        let mut oracle = Oracle::default();
+        let (mut oracle, mut excerpts) = (Oracle::default(), Excerpts::default());
         let mut recorder = self.judging.html.is_some().then(Recorder::default);
         let mut recording = Recording::open(files)?;
         while let Some(event) = recording.next_event()? {
-            oracle.observe(&Arc::new(event.clone().into_core()));
+            let event = Arc::new(event);
+            oracle.observe(&event);
+            excerpts.observe(&event);
             recorder.iter_mut().for_each(|recorder| recorder.observe_open(&event));
         }
 
@@ -73,7 +74,9 @@ impl Args {
             cut_off.map(|(file, _)| format!("{} ends within a line, which is left out", file.display())),
         );
 
-        let mut run = Run::new(&name, oracle.finish(), |machine| recording.machines.get(machine)?.1.as_ref());
+        let mut run = Run::new(&name, oracle.finish(), &excerpts, |machine| {
+            recording.machines.get(machine)?.1.as_ref()
+        });
         run.diagram = recorder.map(Recorder::finish).filter(|_| !self.each || !run.violations.is_empty());
         Ok(run)
     }
@@ -129,7 +132,7 @@ impl<'a> Recording<'a> {
             Some(_) => Ok(()),
             None if matches!(input.kind, InputKind::Init(_)) => {
                 let ready = if let Some(Output::Ready(ready)) = first_output {
-                    Some(ready.clone().into_core())
+                    Some(Ready::clone(ready))
                 } else {
                     None
                 };

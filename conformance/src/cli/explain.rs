@@ -18,15 +18,15 @@ pub(super) struct Args {
 pub(super) fn run(args: Args) -> Outcome {
     let check: Check = args.rule.parse()?;
     let no_rule = |meaning| format!("{check} (no rule of the contract)\n  {meaning}\n");
-    let text = match check {
-        Check::Rule(rule) => inbox_view::explain(rule),
-        Check::Expectation => {
+    let text = match check.rule() {
+        Some(rule) => inbox_view::explain(rule),
+        None if check == Check::Expectation => {
             no_rule("An `expect` or `await` step was not met. `show ID` prints the scenario.")
         }
-        Check::Covers => {
+        None if check == Check::Covers => {
             no_rule("A rule in the scenario's `covers` list was never put to the test. It fails nothing.")
         }
-        Check::Snapshot => no_rule("The receipt story differs from the one in the `--snapshot` folder."),
+        None => no_rule("The receipt story differs from the one in the `--snapshot` folder."),
     };
     let styled = text.split_inclusive('\n').map(|line| match line.starts_with(char::is_alphabetic) {
         true => format!("{HEADING}{}{HEADING:#}\n", line.trim_end()),

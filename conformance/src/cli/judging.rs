@@ -3,14 +3,18 @@
 use std::{
     error::Error,
     fs::{self, OpenOptions},
-    io::{self, Write},
+    io::Write,
     path::{Path, PathBuf},
     process::ExitCode,
 };
 
 use clap::ValueEnum;
 
-use super::{NO_VERDICT, Outcome, print, terminal};
+use super::{
+    NO_VERDICT, Outcome,
+    files::{check_writable, write_file},
+    print, terminal,
+};
 use crate::{Baseline, FileError, Report, Verdict, tally::Policy};
 
 #[derive(clap::Args)]
@@ -21,7 +25,7 @@ pub(super) struct Judging {
     pub strict: bool,
     /// Stop at the first run that fails
     #[arg(long)]
-    fail_fast: bool,
+    pub fail_fast: bool,
     /// Known failures: they do not fail, and one that now passes does
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
@@ -49,7 +53,10 @@ pub(super) enum Format {
 impl Judging {
     /// Gets a report from `judge`, and delivers it. What reads reports gets one even if `judge` fails.
     pub fn conclude(&self, judge: impl FnOnce(Policy) -> Result<Report, Box<dyn Error>>) -> Outcome {
-        let result = self.prepare().map_err(Box::from).and_then(judge);
+        let baseline = self.baseline.iter().filter(|_| self.update_baseline);
+        let writable =
+            self.html.iter().chain(&self.summary).chain(baseline).try_for_each(|it| check_writable(it));
+        let result = writable.clone().and_then(|()| self.prepare()).map_err(Box::from).and_then(judge);
         terminal::halt_if_interrupted();
         let mut report = result.unwrap_or_else(|error| {
             terminal::print_error(&error);
@@ -65,6 +72,9 @@ impl Judging {
             Format::Junit => terminal::print_data(report.junit())?,
         }
         updated?;
+        if writable.is_err() {
+            return Ok(ExitCode::from(NO_VERDICT));
+        }
         if let Some(path) = &self.html {
             write_file(path, |path| fs::write(path, report.html()))?;
         }
@@ -110,10 +120,4 @@ impl Judging {
         }
         Ok(())
     }
-}
-
-/// Makes the folder of `path` and calls `write`, whose failure gets the file's name.
-pub(super) fn write_file<T>(path: &Path, write: impl FnOnce(&Path) -> io::Result<T>) -> Result<T, FileError> {
-    let folder = path.parent().map_or(Ok(()), fs::create_dir_all);
-    folder.and_then(|()| write(path)).map_err(|error| FileError::new(path.display(), error))
 }

@@ -2,8 +2,11 @@
 
 mod adapter;
 mod check;
+mod duration;
 mod explain;
+mod files;
 mod judging;
+mod last_failures;
 mod list;
 mod model;
 mod new;

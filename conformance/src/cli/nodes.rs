@@ -5,7 +5,11 @@ use std::{env, error::Error, ffi::OsString, path::PathBuf, str::FromStr, time::D
 use inbox_protocol::MachineId;
 use inbox_simulator::process::{Adapter, DEFAULT_REPLY_TIMEOUT};
 
-use super::{terminal, watch::log_line};
+use super::{
+    duration::positive_duration,
+    terminal,
+    watch::{log_heading, log_line},
+};
 use crate::{DriverCommand, Harness, tally::Policy};
 
 #[derive(clap::Args)]
@@ -85,6 +89,7 @@ impl Nodes {
         if let Some(events) = self.max_events {
             harness = harness.max_events(events);
         }
+        harness.log = self.verbose.then_some(log_heading);
         Ok(harness.with_policy(policy))
     }
 
@@ -109,6 +114,12 @@ impl Nodes {
     /// Whether `machine` runs the reference in process, which has no pipe to listen to.
     pub fn is_in_process(&self, machine: &MachineId) -> bool {
         self.adapter.is_empty() && self.others.iter().all(|other| other.machine != *machine)
+    }
+
+    /// The commands that start the nodes, unless all are in process.
+    pub fn commands(&self) -> Option<String> {
+        let others = Vec::from_iter(self.others.iter().map(|other| &other.as_given));
+        (!self.adapter.is_empty() || !others.is_empty()).then(|| format!("{:?} {others:?}", self.adapter))
     }
 
     /// A shell command that runs this tool with `args`, on the same nodes.
@@ -154,12 +165,5 @@ impl FromStr for Shard {
             Some((Ok(k @ 1..), Ok(count))) if k <= count => Ok(Self { index: k - 1, count }),
             _ => Err("expected K/N with K from 1 to N, as in 2/4"),
         }
-    }
-}
-
-pub(super) fn positive_duration(text: &str) -> Result<Duration, String> {
-    match humantime::parse_duration(text) {
-        Ok(Duration::ZERO) => Err("it must be longer than zero".into()),
-        parsed => parsed.map_err(|error| error.to_string()),
     }
 }

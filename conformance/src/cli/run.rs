@@ -1,16 +1,22 @@
 //! `run`: scenarios that were written down.
 
 use std::{
+    collections::HashMap,
     error::Error,
     path::{Path, PathBuf},
 };
 
 use glob::Pattern;
+use inbox_protocol::RuleId;
 use inbox_view::Story;
 
-use super::{Outcome, judging::Judging, nodes::Nodes, terminal, watch::Watch};
+use super::{
+    Outcome, files::make_folder, judging::Judging, last_failures::LastFailures, nodes::Nodes, terminal,
+    watch::Watch,
+};
 use crate::{
-    FileError, Harness, Report, Run, RunStatus, Scenario, Suite, snapshot::Snapshots, suite, tally::Policy,
+    Check, FileError, Harness, Report, Run, RunStatus, Scenario, Suite, snapshot::Snapshots, suite,
+    tally::Policy,
 };
 
 const AFTER_DASHES: &str = "the command of an adapter goes after `--`";
@@ -41,6 +47,9 @@ pub(super) struct Selection {
     /// Only the scenarios whose id matches, as in 'wake-*'. Can be given several times
     #[arg(long, value_name = "GLOB")]
     filter: Vec<String>,
+    /// Only the scenarios that cover this rule, as in AC-5. Can be given several times
+    #[arg(long = "rule", value_name = "ID", value_delimiter = ',', value_parser = rule_id)]
+    rules: Vec<RuleId>,
 }
 
 impl Selection {
@@ -58,12 +67,16 @@ impl Selection {
         } else {
             Suite::load(&self.paths).map_err(advise)?
         };
-        Ok(suite.filter_any(&self.filter)?)
+        Ok(suite.filter_any(&self.filter)?.covering(&self.rules)?)
     }
 
     pub fn is_everything(&self) -> bool {
-        self.paths.is_empty() && self.filter.is_empty()
+        self.paths.is_empty() && self.filter.is_empty() && self.rules.is_empty()
     }
+}
+
+fn rule_id(word: &str) -> Result<RuleId, String> {
+    word.trim().parse::<Check>()?.rule().ok_or_else(|| "it is no rule of the contract".to_owned())
 }
 
 /// A file that is no scenario, nor named like one, is probably an adapter.
@@ -84,10 +97,10 @@ impl Args {
         let (mut suite, shard) = (self.selection.suite()?, self.nodes.shard);
         suite.retain(|position, _| position % shard.count == shard.index);
         let watch = Watch::new(&self.nodes, &self.judging, Some(suite.scenarios().len() as u64))?;
+        self.snapshot.as_deref().map(make_folder).transpose()?;
+        let snapshots = self.snapshot.as_deref().map(|folder| Snapshots::new(folder, self.update_snapshots));
         let harness = self.nodes.harness(policy)?;
-        let snapshots =
-            self.snapshot.as_deref().map(|it| Snapshots::open(it, self.update_snapshots)).transpose()?;
-        let mut report = harness.batch(suite.scenarios().iter(), suite.whole, |scenario| {
+        let mut report = self.failures_first(&harness, &suite, |scenario| {
             let mut run = match &snapshots {
                 Some(snapshots) => play_against(snapshots, &watch, &harness, scenario),
                 None => watch.play(&harness, scenario, |_| {}),
@@ -97,6 +110,34 @@ impl Args {
         });
         report.notes.extend(snapshots.and_then(|snapshots| snapshots.note()));
         Ok(watch.finish(report)?)
+    }
+
+    /// Plays what failed last time first. The report has the suite's order all the same, but for `--fail-fast`,
+    /// which therefore leaves the list alone: the same command twice gives the same report.
+    fn failures_first(
+        &self,
+        harness: &Harness,
+        suite: &Suite,
+        play: impl Fn(&Scenario) -> Run + Sync,
+    ) -> Report {
+        let last = self.nodes.commands().as_deref().map(LastFailures::load).unwrap_or_default();
+        let (first, rest): (Vec<_>, Vec<_>) = suite.scenarios().iter().partition(|it| last.has(&it.id));
+        if self.judging.fail_fast {
+            let is_reordered = !first.is_empty() && !rest.is_empty();
+            let mut report = harness.batch(first.into_iter().chain(rest), suite.whole, play);
+            report
+                .notes
+                .extend(is_reordered.then(|| "the scenarios that failed last time went first".to_owned()));
+            return report;
+        }
+        let played = harness.play_ahead(first.into_iter(), &play);
+        let mut played = HashMap::<_, _>::from_iter(played.into_iter().map(|run| (run.name.clone(), run)));
+        let items = suite.scenarios().iter().map(|scenario| (scenario, played.remove(&scenario.id)));
+        let report =
+            harness.batch(items, suite.whole, |(scenario, run)| run.unwrap_or_else(|| play(scenario)));
+        terminal::halt_if_interrupted();
+        last.update(&report);
+        report
     }
 
     fn repeat(&self, suite: &Suite, scenario: &Scenario) -> String {

@@ -6,7 +6,7 @@ use inbox_driver::wire;
 use inbox_protocol::open::{Event, Input, Reply, TraceHeader};
 use schemars::{JsonSchema, Schema, generate::SchemaSettings};
 
-use super::{Outcome, judging::write_file};
+use super::{Outcome, files::write_file};
 use crate::{Baseline, Report, Scenario};
 
 #[derive(clap::Args)]

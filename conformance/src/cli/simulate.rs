@@ -9,16 +9,18 @@ use std::{
 };
 
 use clap::ArgGroup;
-use inbox_protocol::Rule;
+use inbox_protocol::RuleId;
 
 use super::{
     Outcome,
-    judging::{Judging, write_file},
-    nodes::{Nodes, positive_duration},
+    duration::positive_duration,
+    files::{make_folder, write_file},
+    judging::Judging,
+    nodes::Nodes,
     terminal,
     watch::Watch,
 };
-use crate::{Budget, Check, FileError, Harness, Report, ShrunkFile, tally::Policy, to_yaml};
+use crate::{Budget, Harness, Report, Scenario, Shrunk, ShrunkFile, tally::Policy, to_yaml};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -58,10 +60,8 @@ impl Args {
         let seeds = range.skip(self.nodes.shard.index).step_by(self.nodes.shard.count);
         let count = seeds.size_hint().1.filter(|_| self.duration.is_none());
         let watch = Watch::new(&self.nodes, &self.judging, count.map(|count| count as u64))?;
+        self.out.as_deref().map(make_folder).transpose()?;
         let harness = self.nodes.harness(policy)?;
-        if let Some(folder) = &self.out {
-            fs::create_dir_all(folder).map_err(|error| FileError::new(folder.display(), error))?;
-        }
 
         let (began, mut first_left_out) = (Instant::now(), None);
         let in_time = seeds.map_while(|seed| {
@@ -83,9 +83,9 @@ impl Args {
     }
 
     fn shrink_failures(&self, harness: &Harness, report: &mut Report) {
-        let mut failures: Vec<(Rule, u64)> = Vec::new();
+        let mut failures: Vec<(RuleId, u64)> = Vec::new();
         for violation in report.violations.iter().filter(|violation| violation.fails(report.strict)) {
-            if let (Check::Rule(rule), Some(seed)) = (violation.rule, violation.seed)
+            if let (Some(rule), Some(seed)) = (violation.rule.rule(), violation.seed)
                 && failures.iter().all(|(earlier, _)| *earlier != rule)
             {
                 failures.push((rule, seed));
@@ -99,28 +99,31 @@ impl Args {
         for (index, &(rule, seed)) in failures.iter().enumerate() {
             // Each gets an equal share of what is left.
             let time = self.shrink_time.saturating_sub(began.elapsed()) / (failures.len() - index) as u32;
-            match self.shrink(harness, seed, rule, Budget { time, ..Budget::default() }, folder) {
-                Ok(shrunk) => report.shrunk.push(shrunk),
+            let (plainest, shrunk) = shrink_to_plainest(harness, &harness.generate(seed), rule, time);
+            if plainest != rule {
+                report
+                    .notes
+                    .push(format!("cut down, seed {seed} shows that its {rule} is a breach of {plainest}"));
+                let has_a_file = report.all_shrunk.iter().any(|file| file.rule == plainest);
+                if has_a_file || failures[index..].iter().any(|&(later, _)| later == plainest) {
+                    continue;
+                }
+            }
+            match self.save(harness, seed, plainest, shrunk, folder) {
+                Ok(file) => report.add_shrunk(file),
                 Err(error) => report.notes.push(format!("seed {seed} was not shrunk: {error}")),
             }
         }
     }
 
-    fn shrink(
+    fn save(
         &self,
         harness: &Harness,
         seed: u64,
-        rule: Rule,
-        budget: Budget,
+        rule: RuleId,
+        shrunk: Shrunk,
         folder: &Path,
-    ) -> Result<ShrunkFile, Box<dyn Error>> {
-        let generated = harness.generate(seed);
-        terminal::log(format_args!("shrinking seed {seed} ({rule}) from {} steps", generated.steps.len()));
-        let bar = terminal::progress_bar(None, "tries");
-        let shrunk = harness.shrink(&generated, rule, budget, |best| {
-            bar.set_message(format!("- down to {} steps", best.scenario.steps.len()));
-            bar.inc(1);
-        });
+    ) -> Result<ShrunkFile<RuleId>, Box<dyn Error>> {
         let mut scenario = shrunk.scenario;
         scenario.id = format!("seed-{seed}-{}", rule.as_str().to_lowercase());
         scenario.about = format!("Cut down from seed {seed}, in which a node broke {rule}.");
@@ -137,13 +140,39 @@ impl Args {
         Ok(ShrunkFile {
             seed,
             rule,
-            steps_before: generated.steps.len(),
+            steps_before: harness.generate(seed).steps.len(),
             steps: scenario.steps.len(),
             complete: shrunk.complete,
             repeat: self.nodes.command_line(&["run", &file], self.judging.strict),
             file,
             yaml,
         })
+    }
+}
+
+/// A replay of a few steps can show a cause that one of the whole seed did not. The rule is then that one.
+fn shrink_to_plainest(
+    harness: &Harness,
+    scenario: &Scenario,
+    rule: RuleId,
+    time: Duration,
+) -> (RuleId, Shrunk) {
+    let began = Instant::now();
+    let shrink = |scenario: &Scenario, rule| {
+        terminal::log(format_args!("shrinking {} ({rule}) from {} steps", scenario.id, scenario.steps.len()));
+        let bar = terminal::progress_bar(None, "tries");
+        let budget = Budget { time: time.saturating_sub(began.elapsed()), ..Budget::default() };
+        harness.shrink(scenario, rule, budget, |best| {
+            bar.set_message(format!("- down to {} steps", best.scenario.steps.len()));
+            bar.inc(1);
+        })
+    };
+    let shrunk = shrink(scenario, rule);
+    let violations = harness.run(&shrunk.scenario).violations;
+    let renamed = violations.iter().find(|violation| violation.first_seen_as == Some(rule.into()));
+    match renamed.and_then(|violation| violation.rule.rule()) {
+        Some(plainer) => (plainer, shrink(&shrunk.scenario, plainer)),
+        None => (rule, shrunk),
     }
 }
 

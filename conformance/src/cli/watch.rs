@@ -4,7 +4,10 @@ use std::{
     error::Error,
     fs::File,
     io::{self, Write},
-    sync::OnceLock,
+    sync::{
+        OnceLock,
+        atomic::{AtomicU64, Ordering},
+    },
 };
 
 use inbox_protocol::open::{Event, EventKind, MachineId};
@@ -14,11 +17,14 @@ use indicatif::ProgressBar;
 use serde_json::json;
 
 use super::{
-    judging::{Format, Judging, write_file},
+    files::write_file,
+    judging::{Format, Judging},
     nodes::Nodes,
     print, terminal,
 };
 use crate::{FileError, Harness, Report, Run, Scenario, recording::TraceWriter};
+
+const BREACHES_SHOWN_EARLY: u64 = 5;
 
 pub(super) struct Watch<'a> {
     nodes: &'a Nodes,
@@ -27,6 +33,8 @@ pub(super) struct Watch<'a> {
     single: bool,
     trace: Option<File>,
     bar: ProgressBar,
+    /// How many runs have broken something.
+    breaking: AtomicU64,
     digest: OnceLock<io::Result<String>>,
 }
 
@@ -46,13 +54,13 @@ impl<'a> Watch<'a> {
         } else {
             terminal::progress_bar(runs, "runs")
         };
-        Ok(Self { nodes, judging, single, trace, bar, digest: OnceLock::new() })
+        Ok(Self { nodes, judging, single, trace, bar, breaking: AtomicU64::new(0), digest: OnceLock::new() })
     }
 
     /// Plays `scenario`. `observer` gets its events too.
     pub fn play(&self, harness: &Harness, scenario: &Scenario, mut observer: impl FnMut(&Event)) -> Run {
         if self.nodes.verbose {
-            terminal::log(format_args!("== {}", escape(&scenario.id)));
+            log_heading(&scenario.id);
         }
         let mut timeline =
             (self.single && self.judging.format == Format::Text).then(|| Timeline::new(Printer));
@@ -69,8 +77,21 @@ impl<'a> Watch<'a> {
         let _ = timeline.map(|timeline| timeline.finish().and_then(|()| print("\n")));
         let _ = trace.map(|trace| self.digest.set(trace.finish()));
         run.diagram = recorder.map(Recorder::finish).filter(|_| self.single || !run.violations.is_empty());
-        self.bar.inc(1);
+        self.show_progress(&run);
         run
+    }
+
+    /// A slow node's first breaches can be looked into while the rest still runs.
+    fn show_progress(&self, run: &Run) {
+        self.bar.inc(1);
+        if let Some(violation) = run.violations.iter().find(|violation| violation.fails(self.judging.strict))
+        {
+            let count = self.breaking.fetch_add(1, Ordering::Relaxed) + 1;
+            self.bar.set_message(format!("- {count} with a breach"));
+            if count <= BREACHES_SHOWN_EARLY {
+                self.bar.println(format!("found {}", violation.headline()));
+            }
+        }
     }
 
     fn log(&self, event: &Event) {
@@ -90,6 +111,11 @@ impl<'a> Watch<'a> {
             self.digest.into_inner().transpose().map_err(|error| FileError::new(file.display(), error))?;
         Ok(Report { digest, ..report })
     }
+}
+
+/// What `--verbose` shows before each run.
+pub(super) fn log_heading(run: &str) {
+    terminal::log(format_args!("== {}", escape(run)));
 }
 
 /// What `--verbose` shows.

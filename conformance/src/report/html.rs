@@ -1,8 +1,8 @@
 //! The report as one page.
 
-use inbox_view::html::{Breach, Diagram, Page, ProfileScore, RunAccount, Status};
+use inbox_view::html::{Breach, Diagram, GroupScore, Page, RunAccount, Scorecard, Status};
 
-use super::{Report, RuleStatus, Verdict, scorecard::Row};
+use super::{Criterion, Report, RuleStatus, Verdict, scorecard::Row};
 use crate::{Violation, violation::Weight};
 
 impl Report {
@@ -14,19 +14,13 @@ impl Report {
             Verdict::Fail => Status::Bad(word),
             Verdict::None => Status::Doubtful(word),
         };
-        let scorecard = self.scorecard().into_iter().map(|row| self.profile_score(row)).collect();
-        Page { verdict, counts, scorecard, remarks: self.remarks(), runs: self.accounts() }.render()
-    }
-
-    fn profile_score(&self, row: Row) -> ProfileScore {
-        let rules = self.rules.iter().filter(|(rule, _)| row.declared && rule.profile() == row.profile);
-        ProfileScore {
-            name: row.name,
-            rules: rules.map(|(&rule, result)| (rule, result.status.shown(), result.exercised)).collect(),
-            plain: row.plain,
-            extensions: row.extensions,
-            skipped: row.skipped,
-        }
+        let mut scorecard = Scorecard::default();
+        scorecard.criteria = self.criteria().map(|(rule, asks, word)| (rule, asks, word.shown())).collect();
+        scorecard.groups = self.scorecard().into_iter().map(Row::shown).collect();
+        (scorecard.columns, scorecard.legend) = (self.columns(), self.legend());
+        let page =
+            Page { verdict, counts, scorecard: Vec::new(), remarks: self.remarks(), runs: self.accounts() };
+        page.render_with(&scorecard)
     }
 
     /// Failures come first, and among equals those with a diagram.
@@ -72,12 +66,34 @@ impl Report {
     }
 }
 
+impl Row {
+    fn shown(self) -> GroupScore {
+        let mut score = GroupScore::default();
+        (score.name, score.figures) = (self.name, self.figures);
+        for (status, rules) in self.rules {
+            score.rules.extend(rules.into_iter().map(|(rule, exercised)| (rule, status.shown(), exercised)));
+        }
+        score
+    }
+}
+
+impl Criterion {
+    fn shown(self) -> Status {
+        match self {
+            Self::Holds => Status::Good(self.label()),
+            Self::Fails => Status::Bad(self.label()),
+            Self::NotExercised | Self::Shimmed => Status::Doubtful(self.label()),
+            Self::NotClaimed => Status::Absent(self.label()),
+        }
+    }
+}
+
 impl RuleStatus {
     fn shown(self) -> Status {
         match self {
             Self::Failed => Status::Bad(self.label()),
-            Self::Known | Self::Warned | Self::NotExercised => Status::Doubtful(self.label()),
-            Self::Shimmed | Self::Passed => Status::Good(self.label()),
+            Self::Known | Self::Warned | Self::NotExercised | Self::Shimmed => Status::Doubtful(self.label()),
+            Self::Passed => Status::Good(self.label()),
             Self::NotDeclared => Status::Absent(self.label()),
         }
     }

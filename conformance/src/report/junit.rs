@@ -13,10 +13,13 @@ impl Report {
     /// failure or an error whenever the verdict is not a pass.
     pub fn junit(&self) -> String {
         let mut suite = TestSuite::new(NAME);
+        for (rule, _, word) in self.criteria() {
+            suite.add_property(Property::new(format!("criterion {rule}"), word.label()));
+        }
         for (label, text) in self.remarks() {
             suite.add_property(Property::new(label, &*escape(&text)));
         }
-        for (rule, result) in self.rules.iter().filter(|(_, result)| result.exercised > 0) {
+        for (rule, result) in self.all_rules.iter().filter(|(_, result)| result.exercised > 0) {
             let outcome = format!("{}, exercised {} times", result.status.label(), result.exercised);
             suite.add_property(Property::new(rule.as_str(), outcome));
         }

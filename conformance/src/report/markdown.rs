@@ -4,16 +4,16 @@ use std::fmt;
 
 use inbox_view::escape;
 
-use super::{Report, few, runs_of, scorecard::LEGEND};
+use super::{Report, few, runs_of, scorecard::with_counts};
 
 impl Report {
-    /// The verdict, the scorecard and one account of each broken rule, as GitHub-flavoured Markdown.
+    /// The verdict, the criteria, the scorecard and one account of each broken rule, as GitHub-flavoured Markdown.
     pub fn markdown(&self) -> impl fmt::Display {
         fmt::from_fn(|f| {
             let (word, counts) = self.outcome();
             writeln!(f, "## Inbox conformance: {word}\n\n{counts}\n")?;
             if !self.nodes.is_empty() {
-                self.write_table(f)?;
+                self.write_tables(f)?;
             }
             for (label, text) in self.remarks() {
                 writeln!(f, "- {label}: {}", code(&text))?;
@@ -33,22 +33,24 @@ impl Report {
         })
     }
 
-    fn write_table(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "| Profile | Rules | † rules | Skipped | |\n| --- | --: | --: | --: | --- |")?;
+    fn write_tables(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "| Criterion | | |\n| --- | --- | --- |")?;
+        for (rule, asks, word) in self.criteria() {
+            writeln!(f, "| {rule} | **{}** | {asks}{} |", word.label(), word.advice(rule))?;
+        }
+        let columns = self.columns();
+        writeln!(f, "\n| Profile or feature | {} | |", columns.join(" | "))?;
+        writeln!(f, "| --- |{} --- |", " --: |".repeat(columns.len()))?;
         for row in self.scorecard() {
-            if !row.declared {
-                writeln!(f, "| {} | - | - | {} | not declared |", row.name, row.skipped)?;
-                continue;
-            }
-            let rules: Vec<_> = row
+            let rules = row
                 .rules
                 .iter()
-                .map(|(status, rules)| format!("**{}**: {}", status.label(), rules.join(", ")))
-                .collect();
-            let rules = rules.join("<br>");
-            writeln!(f, "| {} | {} | {} | {} | {rules} |", row.name, row.plain, row.extensions, row.skipped)?;
+                .map(|(status, rules)| format!("**{}**: {}", status.label(), with_counts(rules)));
+            let rules =
+                if row.rules.is_empty() { "not declared".into() } else { Vec::from_iter(rules).join("<br>") };
+            writeln!(f, "| {} | {} | {rules} |", row.name, row.figures.join(" | "))?;
         }
-        writeln!(f, "\n{LEGEND}\n")
+        writeln!(f, "\n{}\n", self.legend().join(" "))
     }
 }
 

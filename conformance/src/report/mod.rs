@@ -1,19 +1,24 @@
 //! The report on a batch of runs, and its forms.
 
+mod criteria;
 mod html;
 mod junit;
 mod markdown;
+mod node;
 mod scorecard;
 mod text;
 
 use std::collections::BTreeMap;
 
-use inbox_protocol::{Level, MachineId, Param, Params, Profile, Ready, Rule};
+use criteria::CRITERIA;
+pub use criteria::Criterion;
+use inbox_protocol::{Claim, Feature, Level, Profile, Rule, RuleId};
 use inbox_view::html::Diagram;
+pub use node::NodeInfo;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::{Baseline, Check, KnownFailure, RunStatus, Violation, violation::Weight};
+use crate::{Baseline, Check, KnownFailure, Run, RunStatus, Violation, violation::Weight};
 
 const VERSION: u32 = 1;
 
@@ -41,6 +46,8 @@ pub struct Report {
     pub tool_version: &'static str,
     /// The word on the node.
     pub verdict: Verdict,
+    /// The word on each of the six acceptance criteria.
+    pub criteria: BTreeMap<RuleId, Criterion>,
     /// Whether a breach of a SHOULD counted as a failure.
     pub strict: bool,
     /// How many runs broke nothing.
@@ -65,8 +72,16 @@ pub struct Report {
     /// The baseline's entries that now pass.
     pub mended: Vec<KnownFailure>,
     /// The failing seeds that were cut down.
+    #[serde(rename = "shrunk")]
+    pub all_shrunk: Vec<ShrunkFile<RuleId>>,
+    /// Those of them that break a rule of the core.
+    #[serde(skip)]
     pub shrunk: Vec<ShrunkFile>,
     /// How each rule fared.
+    #[serde(rename = "rules")]
+    pub all_rules: BTreeMap<RuleId, RuleResult>,
+    /// The same for the rules of the core alone.
+    #[serde(skip)]
     pub rules: BTreeMap<Rule, RuleResult>,
     /// Every scenario. Of seeds, the first 100 that did not pass.
     pub runs: Vec<RunSummary>,
@@ -76,25 +91,6 @@ pub struct Report {
     /// What happened in some of the runs, by name, for the HTML page.
     #[serde(skip)]
     pub(crate) diagrams: Vec<(String, Diagram)>,
-}
-
-/// An implementation, as it declares itself.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
-#[non_exhaustive]
-pub struct NodeInfo {
-    /// The machine that it ran on. Absent: every other machine.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub machine: Option<MachineId>,
-    /// Its name.
-    pub name: String,
-    /// Its version.
-    pub version: String,
-    /// The profiles that it is judged on.
-    pub profiles: Vec<Profile>,
-    /// Its parameters that differ from the contract's defaults.
-    pub changed_params: BTreeMap<Param, u64>,
-    /// The rules that its adapter takes care of.
-    pub shimmed: Vec<Rule>,
 }
 
 /// How one rule fared.
@@ -130,7 +126,7 @@ pub enum RuleStatus {
     Shimmed,
     /// It was put to the test, and held.
     Passed,
-    /// The node does not declare its profile.
+    /// The node declares no profile or feature that brings it.
     NotDeclared,
 }
 
@@ -146,6 +142,11 @@ pub struct RunSummary {
     pub broke: Vec<Check>,
     /// The profiles that it needs.
     pub needs: Vec<Profile>,
+    /// The features that it needs.
+    pub needs_features: Vec<Feature>,
+    /// The profile or feature for want of which it was skipped.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub missing: Option<Claim>,
     /// Why it was skipped or is undecided.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
@@ -154,11 +155,12 @@ pub struct RunSummary {
 /// A failing seed, cut down and saved as a scenario.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
-pub struct ShrunkFile {
+#[schemars(rename = "ShrunkFile")]
+pub struct ShrunkFile<R = Rule> {
     /// The seed.
     pub seed: u64,
-    /// The rule that both break.
-    pub rule: Rule,
+    /// The rule that the file breaks.
+    pub rule: R,
     /// Where the scenario is.
     pub file: String,
     /// The seed's steps.
@@ -174,35 +176,63 @@ pub struct ShrunkFile {
     pub(crate) yaml: String,
 }
 
-impl NodeInfo {
-    pub(crate) fn new(machine: Option<MachineId>, ready: &Ready) -> Self {
-        Self {
-            machine,
-            name: ready.name.clone(),
-            version: ready.version.clone(),
-            profiles: Profile::ALL.iter().copied().filter(|&profile| ready.has(profile)).collect(),
-            changed_params: ready.params_over(Params::default()).changed().collect(),
-            shimmed: ready.shimmed.clone().unwrap_or_default(),
+impl RunSummary {
+    pub(crate) fn new(run: &Run, broke: Vec<Check>) -> Self {
+        let (mut needs, mut needs_features) = (Vec::new(), Vec::new());
+        for &claim in &run.needs {
+            match claim {
+                Claim::Profile(profile) => needs.push(profile),
+                Claim::Feature(feature) => needs_features.push(feature),
+            }
         }
-    }
-}
-
-impl RuleResult {
-    pub(crate) fn new(rule: Rule, status: RuleStatus) -> Self {
-        Self { status, exercised: 0, breaches: 0, level: rule.level(), extension: rule.is_extension() }
+        let (scenario, reason) = (run.name.clone(), run.reason.clone());
+        Self { scenario, status: run.status, broke, needs, needs_features, missing: run.missing, reason }
     }
 }
 
 impl Report {
     /// A report on no runs.
     pub(crate) fn empty() -> Self {
-        let untested = |&rule: &Rule| (rule, RuleResult::new(rule, RuleStatus::NotExercised));
-        Self {
+        let untested = |&rule: &RuleId| {
+            let (status, level, extension) = (RuleStatus::NotExercised, rule.level(), rule.is_extension());
+            (rule, RuleResult { status, exercised: 0, breaches: 0, level, extension })
+        };
+        let mut report = Self {
             version: VERSION,
             tool_version: env!("CARGO_PKG_VERSION"),
-            rules: Rule::ALL.iter().map(untested).collect(),
+            all_rules: RuleId::ALL.iter().map(untested).collect(),
             ..Self::default()
-        }
+        };
+        report.sum_up_rules();
+        report
+    }
+
+    /// Fills in what follows from `all_rules`.
+    pub(crate) fn sum_up_rules(&mut self) {
+        self.rules = self.all_rules.iter().filter_map(|(rule, &it)| Some((rule.core()?, it))).collect();
+        self.criteria = CRITERIA.map(|(rule, _)| (rule, Criterion::of(self.all_rules[&rule].status))).into();
+    }
+
+    pub(crate) fn add_shrunk(&mut self, shrunk: ShrunkFile<RuleId>) {
+        let ShrunkFile { seed, rule, file, steps_before, steps, complete, repeat, yaml } = shrunk.clone();
+        let core = rule.core().map(|rule| ShrunkFile {
+            seed,
+            rule,
+            file,
+            steps_before,
+            steps,
+            complete,
+            repeat,
+            yaml,
+        });
+        self.shrunk.extend(core);
+        self.all_shrunk.push(shrunk);
+    }
+
+    /// Each criterion, what it asks, and the word on it. None where no node was judged.
+    fn criteria(&self) -> impl Iterator<Item = (RuleId, &'static str, Criterion)> {
+        let judged = CRITERIA.into_iter().filter(|_| !self.nodes.is_empty());
+        judged.filter_map(|(rule, asks)| Some((rule, asks, *self.criteria.get(&rule)?)))
     }
 
     /// A report on runs that could not begin.
@@ -233,7 +263,7 @@ impl Report {
             Verdict::None => "NO VERDICT",
         };
         let mut counts = format!("{} passed, {} failed, {} skipped", self.passed, self.failed, self.skipped);
-        let warned = self.rules.values().filter(|rule| rule.status == RuleStatus::Warned).count() as u64;
+        let warned = self.all_rules.values().filter(|rule| rule.status == RuleStatus::Warned).count() as u64;
         for (count, what) in [
             (self.known, "known to fail"),
             (self.undecided, "undecided"),
@@ -243,6 +273,9 @@ impl Report {
             if count > 0 {
                 counts += &format!(", {count} {what}");
             }
+        }
+        if self.verdict == Verdict::Pass && self.known > 0 {
+            counts = format!("nothing fails but what the baseline lists ({counts})");
         }
         (word, counts)
     }
@@ -257,7 +290,7 @@ impl Report {
                 None => groups.push((weight, vec![violation])),
             }
         }
-        groups.sort_by_key(|(weight, group)| (*weight, !matches!(group[0].rule, Check::Rule(_))));
+        groups.sort_by_key(|(weight, group)| (*weight, group[0].rule.rule().is_none()));
         groups
     }
 }

@@ -2,24 +2,27 @@
 
 use std::collections::BTreeMap;
 
-use inbox_protocol::{Millis, Profile, Rule};
+use inbox_protocol::{Claim, Feature, Millis, Profile, RuleId};
 
-use super::{NodeInfo, Report, RuleStatus, RunSummary, Verdict, few};
+use super::{Report, RuleResult, RuleStatus, RunSummary, Verdict, few};
 use crate::RunStatus;
 
-/// One profile.
+/// What brings a node the rules of one row.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Group {
+    EveryNode,
+    Claim(Claim),
+    /// Any feature, for a node without `inbox`.
+    AnyFeature,
+}
+
+/// One profile or feature.
 pub(super) struct Row {
-    pub profile: Option<Profile>,
     pub name: &'static str,
-    pub declared: bool,
-    /// `3/4`: how many of its rules without † held.
-    pub plain: String,
-    /// The same for those marked †.
-    pub extensions: String,
-    /// How many of its scenarios were skipped. Each is counted in one row.
-    pub skipped: usize,
-    /// Its rules by status, each with how often it was exercised.
-    pub rules: BTreeMap<RuleStatus, Vec<String>>,
+    /// One for each of [`Report::columns`].
+    pub figures: Vec<String>,
+    /// Its rules by status, each with how often it was exercised. Empty if it is not declared.
+    pub rules: BTreeMap<RuleStatus, Vec<(RuleId, u64)>>,
 }
 
 impl RuleStatus {
@@ -36,56 +39,126 @@ impl RuleStatus {
     }
 }
 
-pub(super) const LEGEND: &str =
-    "† goes beyond both designs that the contract joins. In brackets: how often a rule was put to the test.";
+impl Group {
+    fn name(self) -> &'static str {
+        match self {
+            Self::EveryNode => "every node",
+            Self::Claim(claim) => claim.as_str(),
+            Self::AnyFeature => "any feature",
+        }
+    }
+
+    fn has(self, rule: RuleId) -> bool {
+        let with_any = rule.parts() == Feature::ALL;
+        match self {
+            Self::EveryNode => rule.claim().is_none(),
+            Self::Claim(Claim::Feature(feature)) if !with_any && rule.parts().contains(&feature) => true,
+            Self::Claim(claim) => rule.claim() == Some(claim),
+            Self::AnyFeature => with_any,
+        }
+    }
+
+    fn is_part_of_inbox(self) -> bool {
+        matches!(self, Self::Claim(Claim::Feature(feature)) if Feature::PARTS_OF_INBOX.contains(&feature))
+    }
+}
 
 impl Report {
+    /// The headings of the figures in each row.
+    pub(super) fn columns(&self) -> Vec<&'static str> {
+        ["rules", "† rules"]
+            .into_iter()
+            .chain(self.has_shims().then_some("shimmed"))
+            .chain(["skipped"])
+            .collect()
+    }
+
+    /// The parts of `inbox` have rows of their own only for a node without it.
     pub(super) fn scorecard(&self) -> Vec<Row> {
-        let profiles = [None].into_iter().chain(Profile::ALL.iter().copied().map(Some));
-        profiles.map(|profile| self.row(profile)).collect()
+        let claims =
+            Claim::all().map(Group::Claim).filter(|group| !(group.is_part_of_inbox() && self.has_inbox()));
+        let any_feature = Some(Group::AnyFeature).filter(|&group| self.declares(group));
+        let (profiles, features): (Vec<_>, Vec<_>) =
+            claims.partition(|group| matches!(group, Group::Claim(Claim::Profile(_))));
+        let groups = [Group::EveryNode].into_iter().chain(profiles).chain(any_feature).chain(features);
+        groups.map(|group| self.row(group)).collect()
     }
 
-    fn row(&self, profile: Option<Profile>) -> Row {
-        let results = || self.rules.iter().filter(move |(rule, _)| rule.profile() == profile);
-        let score = |extension: bool| {
-            let of_kind = || results().filter(move |(_, result)| result.extension == extension);
-            let held =
-                of_kind().filter(|(_, r)| matches!(r.status, RuleStatus::Passed | RuleStatus::Shimmed));
-            match of_kind().count() {
-                0 => "-".to_owned(),
-                total => format!("{}/{total}", held.count()),
-            }
+    /// Sentences that explain the scorecard's marks.
+    pub(super) fn legend(&self) -> Vec<String> {
+        let mut legend = vec![
+            "† goes beyond both designs that the contract joins. The figure beside a rule is how often it was \
+             put to the test."
+                .to_owned(),
+        ];
+        let judged = self.all_rules.iter().filter(|(_, result)| result.status != RuleStatus::NotDeclared);
+        legend.extend(judged.filter_map(|(rule, _)| {
+            Some(format!("In {rule}, the clause \"{}\" is † too.", rule.extension_clause()?))
+        }));
+        if self.has_shims() {
+            legend.push("A rule that the adapter passes counts as shimmed, not as the runtime's own.".into());
+        }
+        if self.runs.iter().any(|run| run.missing.is_some()) {
+            legend.push("Beside \"not declared\": the scenarios that were skipped for want of it.".into());
+        }
+        legend
+    }
+
+    fn has_shims(&self) -> bool {
+        self.all_rules.values().any(|result| result.status == RuleStatus::Shimmed)
+    }
+
+    fn has_inbox(&self) -> bool {
+        self.nodes.iter().all(|node| node.profiles.contains(&Profile::Inbox))
+    }
+
+    fn declares(&self, group: Group) -> bool {
+        self.nodes.iter().any(|node| match group {
+            Group::EveryNode => true,
+            Group::Claim(claim) => node.claims().has(claim),
+            Group::AnyFeature => !node.features.is_empty() && !node.profiles.contains(&Profile::Inbox),
+        })
+    }
+
+    fn row(&self, group: Group) -> Row {
+        let declared = self.declares(group);
+        let results = || self.all_rules.iter().filter(move |(rule, _)| declared && group.has(**rule));
+        let count = |counts: &dyn Fn(&RuleResult) -> bool| results().filter(|(_, it)| counts(it)).count();
+        let score = |extension: bool| match count(&|it| it.extension == extension) {
+            0 => "-".to_owned(),
+            total => format!(
+                "{}/{total}",
+                count(&|it| it.extension == extension && it.status == RuleStatus::Passed)
+            ),
         };
-        let mut rules = BTreeMap::<_, Vec<_>>::new();
-        for (&rule, result) in results().filter(|(_, result)| result.status != RuleStatus::NotDeclared) {
-            rules.entry(result.status).or_default().push(rule_with_count(rule, result.exercised));
-        }
+        let mut figures = vec![score(false), score(true)];
+        figures.extend(self.has_shims().then(|| count(&|it| it.status == RuleStatus::Shimmed).to_string()));
         let skipped = self.runs.iter().filter(|run| run.status == RunStatus::Skipped);
-        let row_of = |run: &RunSummary| self.missing_profile(run).or(run.needs.last().copied());
-        Row {
-            profile,
-            name: profile.map_or("every node", Profile::as_str),
-            declared: !rules.is_empty(),
-            plain: score(false),
-            extensions: score(true),
-            skipped: skipped.filter(|run| row_of(run) == profile).count(),
-            rules,
+        figures.push(skipped.filter(|run| self.group_of(run) == group).count().to_string());
+        let mut rules = BTreeMap::<_, Vec<_>>::new();
+        for (&rule, result) in results() {
+            rules.entry(result.status).or_default().push((rule, result.exercised));
+        }
+        Row { name: group.name(), figures, rules }
+    }
+
+    /// The one row in which a skipped run is counted: what it lacks, or else the last thing that it needs.
+    fn group_of(&self, run: &RunSummary) -> Group {
+        let needed = run.needs_features.last().copied().map(Claim::from).or(run
+            .needs
+            .last()
+            .copied()
+            .map(Claim::from));
+        match run.missing.or(needed).map_or(Group::EveryNode, Group::Claim) {
+            part if part.is_part_of_inbox() && self.has_inbox() => Group::Claim(Profile::Inbox.into()),
+            group => group,
         }
     }
 
-    /// A profile that `run` needs, and that a node does not declare.
-    fn missing_profile(&self, run: &RunSummary) -> Option<Profile> {
-        run.needs
-            .iter()
-            .copied()
-            .find(|profile| self.nodes.iter().any(|node| !node.profiles.contains(profile)))
-    }
-
-    /// The runs that were skipped or are undecided, by reason. The table tells of undeclared profiles.
+    /// The runs that were skipped or are undecided, by reason. The table tells of what is not declared.
     fn set_aside(&self, status: RunStatus) -> BTreeMap<&str, Vec<&str>> {
         let mut by_reason = BTreeMap::<_, Vec<_>>::new();
-        let needs_telling =
-            |run: &&RunSummary| self.verdict == Verdict::None || self.missing_profile(run).is_none();
+        let needs_telling = |run: &&RunSummary| self.verdict == Verdict::None || run.missing.is_none();
         for run in self.runs.iter().filter(|run| run.status == status).filter(needs_telling) {
             by_reason
                 .entry(run.reason.as_deref().unwrap_or_default())
@@ -111,8 +184,11 @@ impl Report {
             if !changed.is_empty() {
                 remarks.push(("changed parameters", changed.join(", ")));
             }
-            if !node.shimmed.is_empty() {
-                remarks.push(("shimmed", Vec::from_iter(node.shimmed.iter().map(|r| r.as_str())).join(", ")));
+            if !node.all_shimmed.is_empty() {
+                remarks.push((
+                    "shimmed",
+                    Vec::from_iter(node.all_shimmed.iter().map(|r| r.as_str())).join(", "),
+                ));
             }
         }
         for (label, status) in [("skipped", RunStatus::Skipped), ("undecided", RunStatus::Undecided)] {
@@ -120,7 +196,7 @@ impl Report {
                 remarks.push((label, format!("{reason}: {}", few(&runs))));
             }
         }
-        for shrunk in &self.shrunk {
+        for shrunk in &self.all_shrunk {
             let cut_short = if shrunk.complete { "" } else { " before the budget ran out" };
             let (seed, rule, before, after) = (shrunk.seed, shrunk.rule, shrunk.steps_before, shrunk.steps);
             let text =
@@ -133,21 +209,14 @@ impl Report {
     }
 }
 
-fn rule_with_count(rule: Rule, exercised: u64) -> String {
-    let mark = if rule.is_extension() { "†" } else { "" };
-    match exercised {
-        0 => format!("{rule}{mark}"),
-        count => format!("{rule}{mark} ({count})"),
-    }
-}
-
-impl NodeInfo {
-    fn title(&self) -> String {
-        let title = format!("{} {}", self.name, self.version);
-        let title = inbox_view::shorten(&title, 120);
-        match &self.machine {
-            Some(machine) => format!("{title} on machine {machine}"),
-            None => title.into_owned(),
+/// As in `MSG-3† (4)`.
+pub(super) fn with_counts(rules: &[(RuleId, u64)]) -> String {
+    let with_count = |&(rule, exercised): &(RuleId, u64)| {
+        let mark = if rule.is_extension() { "†" } else { "" };
+        match exercised {
+            0 => format!("{rule}{mark}"),
+            count => format!("{rule}{mark} ({count})"),
         }
-    }
+    };
+    Vec::from_iter(rules.iter().map(with_count)).join(", ")
 }

@@ -8,7 +8,7 @@ use std::{
 use anstyle::{AnsiColor, Style};
 use inbox_view::escape;
 
-use super::{Report, RuleStatus, Verdict, Weight, few, runs_of, scorecard::LEGEND};
+use super::{Criterion, Report, RuleStatus, Verdict, Weight, few, runs_of, scorecard::with_counts};
 use crate::{Check, violation::field};
 
 const BOLD: Style = Style::new().bold();
@@ -24,12 +24,28 @@ impl Report {
     /// The text report with ANSI colours. [`Display`](fmt::Display) gives it without.
     pub(crate) fn coloured(&self) -> impl fmt::Display {
         fmt::from_fn(|f| {
+            self.write_criteria(f)?;
             self.write_violations(f)?;
             if !self.nodes.is_empty() {
                 self.write_scorecard(f)?;
             }
             self.write_verdict(f)
         })
+    }
+
+    fn write_criteria(&self, out: &mut impl Write) -> fmt::Result {
+        let Some(width) = self.criteria().map(|(.., word)| word.label().len()).max() else { return Ok(()) };
+        writeln!(out, "{BOLD}Acceptance criteria{BOLD:#}")?;
+        for (rule, asks, word) in self.criteria() {
+            let style = match word {
+                Criterion::Holds => GREEN,
+                Criterion::Fails => RED,
+                Criterion::NotClaimed => DIM,
+                Criterion::NotExercised | Criterion::Shimmed => YELLOW,
+            };
+            writeln!(out, "{rule}  {style}{:<width$}{style:#}  {asks}{}", word.label(), word.advice(rule))?;
+        }
+        writeln!(out)
     }
 
     /// One fault tends to fail many runs, so each rule gets one full account.
@@ -47,15 +63,23 @@ impl Report {
                 )?;
                 continue;
             }
+            if group[0].rule == Check::Covers {
+                for violation in &group {
+                    let (headline, expected) = (violation.headline(), escape(&violation.expected));
+                    writeln!(out, "{style}{label}{style:#} {headline}: this was not {expected}")?;
+                }
+                writeln!(out)?;
+                continue;
+            }
             // Failures of a scenario's own checks have nothing in common, so each is shown.
-            let shown = if matches!(group[0].rule, Check::Rule(_)) { 1 } else { group.len() };
+            let shown = if group[0].rule.rule().is_some() { 1 } else { group.len() };
             for violation in &group[..shown] {
                 writeln!(out, "{style}{label}{style:#} {BOLD}{}{BOLD:#}", violation.headline())?;
                 out.write_str(&violation.details())?;
                 if shown == 1 && runs.len() > 1 {
                     out.write_str(&field("also in", [few(&runs[1..]).as_str()]))?;
                 }
-                for shrunk in self.shrunk.iter().filter(|shrunk| violation.rule == shrunk.rule) {
+                for shrunk in self.all_shrunk.iter().filter(|shrunk| violation.rule == shrunk.rule) {
                     let lines = shrunk.yaml.lines().take(SHRUNK_LINES);
                     out.write_str(&field("shrunk", iter::once(shrunk.file.as_str()).chain(lines)))?;
                 }
@@ -66,32 +90,34 @@ impl Report {
     }
 
     fn write_scorecard(&self, out: &mut impl Write) -> fmt::Result {
-        writeln!(out, "{BOLD}{:<12} {:>5} {:>7} {:>7}{BOLD:#}", "Scorecard", "rules", "† rules", "skipped")?;
+        let columns = self.columns();
+        let line = |name: &str, figures: &[&str]| {
+            let cells = figures
+                .iter()
+                .zip(&columns)
+                .map(|(figure, heading)| format!(" {figure:>0$}", heading.chars().count()));
+            format!("{name:<12}{}", String::from_iter(cells))
+        };
+        writeln!(out, "{BOLD}{}{BOLD:#}", line("Scorecard", &columns))?;
         for row in self.scorecard() {
-            if !row.declared {
-                writeln!(
-                    out,
-                    "{DIM}{:<12} {:>5} {:>7} {:>7}  not declared{DIM:#}",
-                    row.name, "-", "-", row.skipped
-                )?;
-                continue;
+            let mut start = line(row.name, &Vec::from_iter(row.figures.iter().map(String::as_str)));
+            if row.rules.is_empty() {
+                writeln!(out, "{DIM}{start}  not declared{DIM:#}")?;
             }
-            let mut start =
-                format!("{:<12} {:>5} {:>7} {:>7}", row.name, row.plain, row.extensions, row.skipped);
             for (status, rules) in &row.rules {
                 let style = match status {
                     RuleStatus::Failed => RED,
-                    RuleStatus::Passed | RuleStatus::Shimmed => GREEN,
+                    RuleStatus::Passed => GREEN,
                     _ => YELLOW,
                 };
                 let mut label = format!("{style}{}{style:#}: ", status.label());
-                for line in rules.chunks(RULES_PER_LINE) {
-                    writeln!(out, "{start:<34}  {label}{}", line.join(", "))?;
-                    (start, label) = (String::new(), " ".repeat(status.label().len() + 2));
+                for rules in rules.chunks(RULES_PER_LINE) {
+                    writeln!(out, "{start}  {label}{}", with_counts(rules))?;
+                    (start, label) = (" ".repeat(start.len()), " ".repeat(status.label().len() + 2));
                 }
             }
         }
-        writeln!(out, "{DIM}{LEGEND}{DIM:#}\n")
+        writeln!(out, "{DIM}{}{DIM:#}\n", self.legend().join("\n"))
     }
 
     fn write_verdict(&self, out: &mut impl Write) -> fmt::Result {

@@ -20,7 +20,10 @@ fn a_baseline_holds_a_failing_node_green_until_it_is_mended() {
     let user = User::new();
     run_with(&user, "--baseline known.yaml", "trims").exits(2).says("--update-baseline writes one");
     run_with(&user, "--baseline known.yaml --update-baseline", "trims").exits(0);
-    run_with(&user, "--baseline known.yaml", "trims").exits(0).says("KNOWN MSG-3 in two");
+    run_with(&user, "--baseline known.yaml", "trims")
+        .exits(0)
+        .says("KNOWN MSG-3 in two")
+        .says("PASS: nothing fails but what the baseline lists");
     run_with(&user, "--baseline known.yaml", "").exits(1).says("MSG-3 in two now passes");
     run_with(&user, "--baseline known.yaml --update-baseline", "").exits(0);
     run_with(&user, "--baseline known.yaml", "").exits(0);

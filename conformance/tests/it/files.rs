@@ -42,7 +42,7 @@ fn a_slip_gets_its_place_and_a_suggestion() {
         ("id: two", "id: two\nnovel: 1\nversion: 2", "x.yaml:3:10: the file has version 2"),
         ("- turns", "  turns", "x.yaml:6:5: a step has one verb"),
         ("id: two", "id:\u{a0}two", "the line has a no-break space"),
-        ("turns: s1", "kill: a", "x.yaml:6:5: this uses the profile `wake`"),
+        ("turns: s1", "kill: a", "x.yaml:6:5: this uses the feature `restart` or the profile `wake`"),
     ] {
         user.write("x.yaml", TWO_MESSAGES.replace(right, wrong));
         user.run("run x.yaml").exits(2).says(message);

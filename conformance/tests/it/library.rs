@@ -171,7 +171,7 @@ fn a_shrunk_scenario_does_not_fail_a_lawful_node() {
     }
 }
 
-fn read(text: &str) -> Scenario {
+pub fn read(text: &str) -> Scenario {
     let user = User::new();
     user.write("written.yaml", text);
     let suite = Suite::load(&[user.path("written.yaml")]).unwrap_or_else(|error| panic!("{error}\n{text}"));

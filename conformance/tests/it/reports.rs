@@ -112,3 +112,65 @@ fn a_closed_pipe_changes_no_exit_status() {
         assert_eq!(ran.exits(status).err, "");
     }
 }
+
+#[test]
+fn a_starved_session_is_shown_with_the_backlog_that_starves_it() {
+    let user = User::new();
+    let steps = "[{send: {to: s1, count: 9}}, {send: {to: s2}}, {advance: {by: 1s}}]";
+    user.write("x.yaml", format!("{{id: x, machines: {{a: {{s1: busy, s2: idle}}}}, steps: {steps}}}"));
+    user.run("run x.yaml --html page.html -- python3 toy.py starves")
+        .exits(1)
+        .says("… 9 other messages for s1");
+    assert!(user.read("page.html").contains("<b>a/s2</b>"));
+}
+
+#[test]
+fn long_ids_give_way_to_labels_in_events_and_in_a_baseline() {
+    let user = User::new();
+    let run = |flags: &str| user.run(&format!("run two.yaml {flags} -- python3 toy.py uuids repeats"));
+    let violation = &run("--format json").exits(1).json()["violations"][0];
+    let (id, events) = (violation["message_id"].as_str().unwrap(), violation["events"].to_string());
+    assert!(id.len() == 36 && events.contains("[accepted id=<m>]") && !events.contains(&id[..8]), "{events}");
+
+    let written = ["first.yaml", "second.yaml"].map(|file| {
+        run(&format!("--baseline {file} --update-baseline")).exits(0);
+        user.read(file)
+    });
+    assert_eq!(written[0], written[1]);
+}
+
+#[test]
+fn a_path_that_cannot_be_written_is_refused_before_any_run() {
+    let user = User::new();
+    for (flags, cause) in [
+        ("run --html two.yaml/page.html", "`two.yaml` is a file"),
+        ("run --summary two.yaml/deep/summary.md", "`two.yaml` is a file"),
+        ("run --html tmp", "this is a folder"),
+        ("run --baseline two.yaml/known.yaml --update-baseline", "`two.yaml` is a file"),
+        ("run --snapshot two.yaml", "`two.yaml` is a file"),
+        ("simulate --seed 1 --trace two.yaml/trace.jsonl", "`two.yaml` is a file"),
+        ("simulate --seeds 0..9 --out two.yaml", "`two.yaml` is a file"),
+    ] {
+        let ran = user.run(&format!("{flags} -- touch started")).exits(2).says(cause);
+        assert!(ran.err.lines().count() == 1 && !user.path("started").exists(), "{flags}: {}", ran.err);
+    }
+}
+
+#[test]
+fn what_failed_last_time_goes_first_and_the_report_stays_the_same() {
+    let user = User::new();
+    user.write("fine.yaml", "{id: fine, steps: [{send: {to: s1}}]}");
+    user.write("more.yaml", "{id: more, steps: [{send: {to: s1, text: ' x '}}]}");
+    let run = |flag| {
+        user.run(&format!("run fine.yaml more.yaml {flag} --format json -- python3 toy.py trims")).exits(1)
+    };
+    let [first, second] = ["--verbose"; 2].map(run);
+    assert!(
+        first.err.find("== fine") < first.err.find("== more")
+            && second.err.find("== more") < second.err.find("== fine"),
+        "{}",
+        second.err
+    );
+    assert_eq!(first.json()["runs"], second.json()["runs"]);
+    assert_eq!(run("--fail-fast").says("failed last time").json()["passed"], 0);
+}

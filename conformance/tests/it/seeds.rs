@@ -48,6 +48,9 @@ fn bad_usage_says_what_is_wanted() {
         ("simulate --seeds 5..5", "leaves out B"),
         ("simulate --seeds 0..9 --shard 0/2", "K from 1"),
         ("simulate --seeds 0..9 --trace t.jsonl", "single run"),
+        ("simulate --for '18446744073709551615s 500ms 500ms'", "too long"),
+        ("simulate --seed 1 --reply-timeout 18446744073709551615s999999999ns1ns", "too long"),
+        ("simulate --seed 1 --reply-timeout 0s", "longer than zero"),
         ("simulate --seed 1 --node b", "a machine, `=` and a command"),
     ] {
         user.run(args).exits(2).says(message);

@@ -38,6 +38,7 @@ fn type_in(session: &str, folder: &Path) {
         .args(["-c", &format!("exec 2>&1\n{}", commands.join("\n"))])
         .env("PATH", env::join_paths([tool, tools].into_iter().chain(env::split_paths(&path))).unwrap())
         .env("NO_COLOR", "1")
+        .env("XDG_CACHE_HOME", folder.join("cache"))
         .current_dir(folder)
         .output()
         .unwrap();

@@ -79,6 +79,7 @@ impl User {
     fn program(&self, program: &str) -> Command {
         let mut command = Command::new(program);
         command.current_dir(self.folder.path()).env("TMPDIR", self.path("tmp"));
+        command.env("XDG_CACHE_HOME", self.path("cache"));
         command.env_remove("CLICOLOR_FORCE").env_remove("NO_COLOR");
         command
     }

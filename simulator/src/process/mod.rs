@@ -7,16 +7,11 @@ mod diagnose;
 mod log;
 mod pipes;
 mod registry;
+mod standby;
 #[cfg(test)]
 mod tests;
 
-use std::{
-    ffi::OsString,
-    fmt,
-    process::Command,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
-    time::Duration,
-};
+use std::{ffi::OsString, fmt, process::Command, sync::Arc, time::Duration};
 
 pub use diagnose::{not_started, quote};
 use inbox_protocol::open::{
@@ -25,6 +20,7 @@ use inbox_protocol::open::{
 pub use log::LogTail;
 use pipes::{Fault, Pipes};
 pub use registry::{Exit, Group, TempFolder, clean_up};
+use standby::Standby;
 
 /// How long a node has for one exchange, unless [`Adapter::reply_timeout`] says otherwise (WIRE-1).
 pub const DEFAULT_REPLY_TIMEOUT: Duration = Duration::from_secs(10);
@@ -55,16 +51,6 @@ impl fmt::Display for Stream {
 
 type Tap = Arc<dyn Fn(&MachineId, Stream, &str) + Send + Sync>;
 
-/// The `reusable` processes whose runs have ended.
-#[derive(Clone, Default)]
-struct Retired(Arc<Mutex<Vec<Pipes>>>);
-
-impl Retired {
-    fn lock(&self) -> MutexGuard<'_, Vec<Pipes>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
 /// An implementation behind a command. Each node has a process group of its own.
 #[derive(Clone)]
 pub struct Adapter {
@@ -72,7 +58,7 @@ pub struct Adapter {
     args: Vec<OsString>,
     reply_timeout: Duration,
     tap: Option<Tap>,
-    retired: Retired,
+    standby: Standby,
 }
 
 impl Adapter {
@@ -83,7 +69,7 @@ impl Adapter {
             args: args.into_iter().map(Into::into).collect(),
             reply_timeout: DEFAULT_REPLY_TIMEOUT,
             tap: None,
-            retired: Retired::default(),
+            standby: Standby::default(),
         }
     }
 
@@ -100,9 +86,8 @@ impl Adapter {
     }
 
     fn start(&self) -> Result<Box<dyn Node>, NodeError> {
-        let retired = self.retired.lock().pop();
         Ok(Box::new(Process {
-            pipes: retired.map_or_else(|| self.spawn(), Ok)?,
+            pipes: self.standby.take().map_or_else(|| self.spawn(), Ok)?,
             adapter: self.clone(),
             machine: "".into(),
             is_reusable: false,
@@ -174,12 +159,21 @@ impl OpenNode for Process {
         if let InputKind::Init(init) = &input.kind {
             self.machine = init.machine.clone();
         }
-        let reply =
-            self.exchange(input).map_err(|error| NodeError { stderr: self.pipes.log_tail(), ..error });
+        let mut reply = self.exchange(input);
+        // A spare can fail for having been started beside another process, as on a port that is taken.
+        if reply.is_err() && self.pipes.is_spare && self.pipes.has_read_nothing() {
+            self.adapter.standby.give_up_spares();
+            self.pipes = self.adapter.spawn()?;
+            reply = self.exchange(input);
+        }
+        let reply = reply.map_err(|error| NodeError { stderr: self.pipes.log_tail(), ..error });
         match reply.as_ref().map(|reply| reply.outputs.first()) {
             Ok(Some(Output::Ready(ready))) => self.is_reusable = ready.reusable == Some(true),
             Ok(_) => {}
             Err(_) => self.is_reusable = false,
+        }
+        if self.is_reusable && matches!(input.kind, InputKind::Init(_)) {
+            self.adapter.standby.add_spares(|| self.adapter.spawn().ok());
         }
         reply
     }
@@ -191,7 +185,7 @@ impl OpenNode for Process {
     fn retire(mut self: Box<Self>) {
         if self.is_reusable {
             self.pipes.forget_log();
-            self.adapter.retired.lock().push(self.pipes);
+            self.adapter.standby.retire(self.pipes);
         }
     }
 }

@@ -10,7 +10,7 @@ use std::{
 use rustix::{
     buffer::spare_capacity,
     event::{PollFd, PollFlags, Timespec, poll},
-    io::{Errno, ioctl_fionbio, read, write},
+    io::{Errno, ioctl_fionbio, ioctl_fionread, read, write},
 };
 
 use super::{
@@ -75,6 +75,10 @@ pub(super) struct Pipes {
     /// None once the adapter has closed it.
     stderr: Option<PipeReader>,
     log: LogTail,
+    /// How many bytes it has been sent.
+    sent: u64,
+    /// It was started before it was needed.
+    pub is_spare: bool,
 }
 
 impl Pipes {
@@ -90,6 +94,8 @@ impl Pipes {
             stdout: Replies { pipe: stdout, buffer: Vec::new(), taken: 0 },
             stderr: Some(stderr),
             log: LogTail::default(),
+            sent: 0,
+            is_spare: false,
         })
     }
 
@@ -110,6 +116,11 @@ impl Pipes {
         &self.stdout.buffer[self.stdout.taken..]
     }
 
+    /// Whether all that it was sent is still in the pipe.
+    pub fn has_read_nothing(&self) -> bool {
+        ioctl_fionread(&self.stdin).unwrap_or(0) == self.sent
+    }
+
     pub fn log_tail(&mut self) -> Option<String> {
         self.read_log(&|_, _| ());
         self.log.text()
@@ -126,7 +137,7 @@ impl Pipes {
         loop {
             if !unsent.is_empty() {
                 match write(&self.stdin, unsent) {
-                    Ok(sent) => unsent = &unsent[sent..],
+                    Ok(sent) => (unsent, self.sent) = (&unsent[sent..], self.sent + sent as u64),
                     Err(Errno::AGAIN | Errno::INTR) => {}
                     Err(Errno::PIPE) => return Err(self.hung_up(Stream::Input, show)),
                     Err(cause) => return Err(Fault::Io(cause)),

@@ -207,3 +207,56 @@ fn clean_up_leaves_nothing_and_lets_nothing_start() {
     assert_says(&node.handle_open(&tick()).unwrap_err(), "signal 9");
     assert!(adapter.start().is_err() && TempFolder::new().is_err());
 }
+
+/// Replies to `init` as a `reusable` node whose name is its process id, and then waits.
+const SAYS_READY: &str = r#"read l; echo '{"outputs":[{"type":"ready","protocol":1,"name":"'$$'","version":"1",'\
+'"profiles":[],"reusable":true}]}'; read l"#;
+
+/// Starts a node, and gives it with its name.
+fn started(adapter: &Adapter) -> (Box<dyn Node>, String) {
+    let init = json!({"type": "init", "now_ms": 0, "protocol": 1, "machine": "a", "data_dir": "d",
+        "params": inbox_protocol::Params::default(), "sessions": []});
+    let mut node = adapter.start().unwrap();
+    match node.handle_open(&serde_json::from_value(init).unwrap()).unwrap().outputs.remove(0) {
+        Output::Ready(ready) => (node, ready.name),
+        other => panic!("{other:?}"),
+    }
+}
+
+fn await_lines(file: &std::path::Path, count: usize) -> String {
+    for _ in 0..6_000 {
+        match fs::read_to_string(file) {
+            Ok(text) if text.lines().count() >= count => return text,
+            _ => std::thread::sleep(Duration::from_millis(10)),
+        }
+    }
+    panic!("{} never had {count} lines", file.display());
+}
+
+#[test]
+fn after_a_kill_comes_a_process_that_was_started_ahead() {
+    let folder = TempFolder::new().unwrap();
+    let starts = folder.path().join("starts");
+    let adapter = sh(&format!("echo $$ >>'{}'; {SAYS_READY}", starts.display()));
+    let killed = [(); 3].map(|()| started(&adapter).1);
+    await_lines(&starts, 4);
+    assert!(adapter.standby.take().is_some_and(|pipes| pipes.is_spare));
+    assert!(!killed.contains(&started(&adapter).1));
+}
+
+#[test]
+fn an_adapter_that_cannot_run_twice_at_once_is_not_charged_for_a_spare() {
+    let folder = TempFolder::new().unwrap();
+    let [lock, refused] = ["lock", "refused"].map(|name| folder.path().join(name));
+    let script =
+        format!("mkdir '{}' || {{ echo >>'{}'; exit 1; }}; {SAYS_READY}", lock.display(), refused.display());
+    let adapter = sh(&script);
+    for start in 1..=5 {
+        let node = started(&adapter);
+        if start == 3 {
+            await_lines(&refused, std::thread::available_parallelism().unwrap().get().min(4));
+        }
+        drop(node);
+        fs::remove_dir(&lock).unwrap();
+    }
+}
