@@ -69,9 +69,13 @@ fn check_ready(model: &Model, findings: &mut Findings, ready: Option<&Ready>) {
     };
     if let Err(error) = ready.validate() {
         findings.of_wire(model, "a valid `ready`", error.to_string());
-    } else if let Some(before) = model.claims.filter(|&before| before != ready.claims()) {
-        let kind = if before.profiles().eq(ready.claims().profiles()) { "features" } else { "profiles" };
-        findings.of_wire(model, format!("the same {kind} after a restart"), "`ready` declares others");
+    } else if let Some(before) = model.claims {
+        if !before.profiles().eq(ready.claims().profiles()) {
+            findings.of_wire(model, "the same profiles after a restart", "`ready` declares others");
+        // A recording can span an upgrade, which adds features.
+        } else if !before.features().all(|feature| ready.claims().has(feature)) {
+            findings.of_wire(model, "the same features after a restart", "`ready` declares fewer");
+        }
     }
 }
 
