@@ -23,4 +23,4 @@ pub use engine::{
 };
 pub use record::{Key, Record, Write};
 pub use request::{Delivery, rejection};
-pub use store::{MapStore, RedbStore, Store, StoreError};
+pub use store::{MapStore, RedbStore, Salvage, Store, StoreError};

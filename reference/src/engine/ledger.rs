@@ -50,7 +50,7 @@ pub fn maker_of(message_id: &MessageId) -> Option<&str> {
 }
 
 impl Entry {
-    pub(super) fn new(place: Serial, phase: Phase) -> Self {
+    pub(crate) fn new(place: Serial, phase: Phase) -> Self {
         Self {
             place,
             phase,

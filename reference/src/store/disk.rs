@@ -1,14 +1,10 @@
 //! A store in a `redb` file.
 
-use std::{
-    collections::BTreeMap,
-    fs::{self, File},
-    io,
-    path::{Path, PathBuf},
-};
+use std::{collections::BTreeMap, io, path::Path};
 
 use redb::{Builder, Database, ReadableDatabase, ReadableTable, StorageBackend, TableDefinition, TableError};
 
+use super::medium::Medium;
 use crate::{Key, Record, Store, StoreError, Write, record::Seen};
 
 /// Raised with every change to the tables, or to the serde form of [`Record`]. Format 2 only adds
@@ -21,16 +17,11 @@ const RECORDS: TableDefinition<(u8, u64, &str), &[u8]> = TableDefinition::new("r
 const CACHE_BYTES: usize = 16 << 20;
 
 /// A store in a `redb` file. Opening it verifies every checksum, since `redb` would otherwise serve
-/// flipped bytes without a word.
+/// flipped bytes without a word. After a failed sync, it moves to a new file before it stores any more.
 pub struct RedbStore {
     medium: Medium,
     /// `None` before the first use, and after a failure: `redb` then refuses writes until reopened.
     database: Option<Database>,
-}
-
-enum Medium {
-    File(PathBuf),
-    Backend(Box<dyn FnMut() -> Result<Database, redb::Error> + Send>),
 }
 
 impl RedbStore {
@@ -39,13 +30,13 @@ impl RedbStore {
 
     /// The store in `folder`, which must exist. The first commit makes the file.
     pub fn in_folder(folder: &Path) -> Self {
-        Self { medium: Medium::File(folder.join(Self::FILE_NAME)), database: None }
+        Self { medium: Medium::file(folder.join(Self::FILE_NAME)), database: None }
     }
 
-    /// The store on a custom backend, which `open` gives each time that the store is opened.
-    pub fn on_backend<B: StorageBackend>(mut open: impl FnMut() -> io::Result<B> + Send + 'static) -> Self {
-        let open = move || Ok(builder().create_with_backend(open()?)?);
-        Self { medium: Medium::Backend(Box::new(open)), database: None }
+    /// The store on a custom backend, which `open` gives each time that the store is opened. It has no
+    /// second file to move to, so it is written anew in place: when first opened, and after a failed sync.
+    pub fn on_backend<B: StorageBackend>(open: impl FnMut() -> io::Result<B> + Send + 'static) -> Self {
+        Self { medium: Medium::custom(open), database: None }
     }
 
     /// Takes the open database, or opens it. `None` if there is no file yet.
@@ -53,11 +44,8 @@ impl RedbStore {
         if let Some(database) = self.database.take() {
             return Ok(Some(database));
         }
-        let database = match &mut self.medium {
-            Medium::File(path) if !path.try_exists().map_err(redb::Error::from)? => return Ok(None),
-            Medium::File(path) => builder().open(path).map_err(redb::Error::from)?,
-            Medium::Backend(open) => open()?,
-        };
+        let Some(backend) = self.medium.open()? else { return Ok(None) };
+        let database = builder().create_with_backend(backend).map_err(redb::Error::from)?;
         match format_of(&database)? {
             Some(found) if found > FORMAT_VERSION => {
                 return Err(StoreError::Newer { found, known: FORMAT_VERSION });
@@ -78,11 +66,13 @@ impl Store for RedbStore {
     }
 
     fn commit(&mut self, writes: &[Write]) -> Result<(), StoreError> {
-        self.database = match (self.take_database()?, &self.medium) {
-            (Some(database), _) => Some(write(&database, writes, false).map(|()| database)?),
-            (None, Medium::File(path)) => Some(create(path, writes)?),
-            (None, Medium::Backend(_)) => unreachable!("a backend always gives a database"),
-        };
+        self.database = Some(match self.take_database()? {
+            Some(database) => write(&database, writes, false).map(|()| database)?,
+            None => self.medium.create(|backend| {
+                let database = builder().set_check_integrity_on_open(false).create_with_backend(backend)?;
+                write(&database, writes, true).map(|()| database)
+            })?,
+        });
         Ok(())
     }
 }
@@ -91,22 +81,6 @@ fn builder() -> Builder {
     let mut builder = Builder::new();
     builder.set_cache_size(CACHE_BYTES).set_check_integrity_on_open(true);
     builder
-}
-
-/// Builds the file under another name, so that a kill cannot leave half a store to be refused as damaged.
-fn create(path: &Path, writes: &[Write]) -> Result<Database, redb::Error> {
-    let draft = path.with_extension("new");
-    let mut options = File::options();
-    // The store holds other people's mail.
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.write(true).create(true).truncate(true).open(&draft)?;
-    let database = builder().set_check_integrity_on_open(false).create(&draft)?;
-    write(&database, writes, true)?;
-    fs::rename(&draft, path)?;
-    #[cfg(unix)]
-    File::open(path.with_file_name("."))?.sync_all()?;
-    Ok(database)
 }
 
 /// `None` for a database with no tables.

@@ -2,8 +2,10 @@
 
 mod disk;
 mod map;
+mod medium;
+mod salvage;
 
-pub use self::{disk::RedbStore, map::MapStore};
+pub use self::{disk::RedbStore, map::MapStore, salvage::Salvage};
 use crate::{Record, Write};
 
 /// Keeps records across a restart.
