@@ -10,7 +10,7 @@ use std::{
 use inbox_protocol::{MachineId, Millis, Param, Params, SessionId};
 use serde::Deserialize;
 
-use crate::{api::check_session_id, door::SessionConfig};
+use crate::{DoorKind, door::SessionConfig, names::check_session_id};
 
 const VERSION: u32 = 1;
 const MAX_FILE_BYTES: u64 = 1 << 20;
@@ -29,11 +29,13 @@ pub(crate) struct Config {
     pub socket_access: SocketAccess,
     params: BTreeMap<Param, u64>,
     pub sessions: BTreeMap<SessionId, SessionConfig>,
+    /// Templates for the sessions that are added at run time.
+    pub agents: BTreeMap<String, SessionConfig>,
     pub nats: Option<NatsConfig>,
 }
 
 /// Who can connect to the socket.
-#[derive(Clone, Copy, Default, Deserialize)]
+#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum SocketAccess {
     #[default]
@@ -42,7 +44,7 @@ pub(crate) enum SocketAccess {
     Everyone,
 }
 
-#[derive(Deserialize)]
+#[derive(PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct NatsConfig {
     pub url: String,
@@ -82,9 +84,26 @@ impl Config {
         params
     }
 
+    /// The keys that differ in `new`, of those that a reload cannot put in force.
+    pub fn keys_that_need_a_restart(&self, new: &Self) -> Vec<&'static str> {
+        let keys = [
+            ("machine", new.machine.is_some() && self.machine != new.machine),
+            ("socket_access", self.socket_access != new.socket_access),
+            ("params", self.params() != new.params()),
+            ("nats", self.nats != new.nats),
+        ];
+        keys.into_iter().filter_map(|(key, differs)| differs.then_some(key)).collect()
+    }
+
     fn resolve_paths(&mut self, folder: &Path) {
         let files = self.nats.iter_mut().flat_map(NatsConfig::files);
-        for path in self.sessions.values_mut().map(|session| &mut session.cwd).chain(files) {
+        for path in self
+            .sessions
+            .values_mut()
+            .chain(self.agents.values_mut())
+            .map(|session| &mut session.cwd)
+            .chain(files)
+        {
             let home = path.strip_prefix("~").ok().zip(std::env::home_dir());
             *path = home
                 .map_or_else(|| folder.join(&path), |(rest, home)| home.join(rest))
@@ -108,6 +127,12 @@ impl Config {
         for (id, session) in &self.sessions {
             let checked = check_session_id(id).and_then(|()| session.check());
             checked.map_err(|problem| format!("session {id:?}: {problem}"))?;
+        }
+        for (name, agent) in &self.agents {
+            agent.check().map_err(|problem| format!("agent {name:?}: {problem}"))?;
+            if !matches!(agent.door_kind(), Some(DoorKind::Agent | DoorKind::Hooks)) {
+                return Err(format!("agent {name:?}: it needs a door, `acp` or `command`"));
+            }
         }
         self.nats.as_mut().map_or(Ok(()), NatsConfig::check).map_err(|problem| format!("nats: {problem}"))
     }

@@ -7,17 +7,23 @@
 #![doc(hidden)]
 
 mod api;
+mod bodies;
 mod cli;
 mod config;
 mod daemon;
 mod door;
 mod hub;
 mod json;
+mod metrics;
+mod names;
 mod outlet;
 mod places;
+mod roster;
 mod serve;
+mod time;
 
-pub use api::{Client, ClientError, SessionReport};
+pub use api::{Client, ClientError};
+pub use bodies::{SessionReport, Turn, TurnOutcome};
 pub use cli::main;
 pub use daemon::{Daemon, DeclaredSession, DoorKind, Handle, Recorder, Refusal, Settings};
 pub use door::Door;

@@ -66,6 +66,15 @@ pub(crate) fn claim_folder(folder: &Path) -> io::Result<File> {
     Err(io::Error::other("another inboxd is already using it"))
 }
 
+/// Whether a data folder can be made there without touching anything.
+pub(crate) fn check_new(folder: &Path) -> io::Result<()> {
+    match fs::read_dir(folder).map(|mut entries| entries.next().is_some()) {
+        Ok(true) => Err(io::Error::other("it is not empty")),
+        Err(cause) if cause.kind() != io::ErrorKind::NotFound => Err(cause),
+        _ => Ok(()),
+    }
+}
+
 /// Removes the socket's file when it is dropped.
 pub(crate) struct SocketFile(PathBuf);
 

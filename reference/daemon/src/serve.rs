@@ -1,27 +1,29 @@
 //! `inboxd serve`: joins the loop to the socket, the doors and the hub.
 
 use std::{
-    collections::BTreeMap,
     fmt::Display,
     path::{Path, PathBuf},
+    pin::pin,
     sync::Arc,
-    time::{SystemTime, UNIX_EPOCH},
 };
 
-use inbox_protocol::{MachineId, SessionId, Timestamp};
+use futures_util::{Stream, StreamExt, stream};
+use inbox_protocol::{MachineId, SessionId};
 use inbox_reference::{Record, Store};
 use tokio::{runtime, task::spawn_blocking};
 use tokio_util::sync::CancellationToken;
-use tracing::info;
+use tracing::{error, info};
 
 use crate::{
-    Daemon, DeclaredSession, DoorKind, Recorder, Settings,
-    api::{Api, named_caller, qualified, user_name},
+    Daemon, Recorder, Settings,
+    api::Api,
     config::{Config, is_machine_name},
-    daemon::{WithCommitMarker, stored_machine, stored_owner},
+    daemon::{WithCommitMarker, stored_machine, stored_members},
     door::Doors,
     hub::Nats,
     places,
+    roster::{Names, Plan, Roster},
+    time::now,
 };
 
 /// What a request may take beside its text.
@@ -54,23 +56,44 @@ fn using<E: Display>(what: &str, path: &Path) -> impl Fn(E) -> ServeError {
     move |cause| ServeError(format!("cannot use the {what} {}: {cause}", path.display()))
 }
 
+impl ServeOptions {
+    fn read_config(&self) -> Result<Config, ServeError> {
+        let read = |path: &PathBuf| Config::read(path).map_err(using("config file", path));
+        let mut config = self.config.as_ref().map(read).transpose()?.unwrap_or_default();
+        for id in &self.sessions {
+            config.sessions.entry(id.clone()).or_default();
+        }
+        Ok(config)
+    }
+}
+
 /// Runs a daemon on `store` until `stop`.
 pub async fn serve(
     options: ServeOptions,
     store: impl Store + Send + 'static,
     stop: impl Future<Output = ()> + Send + 'static,
 ) -> Result<(), ServeError> {
-    let ServeOptions { data, socket, config, trace, sessions } = &options;
-    let read = |path: &PathBuf| Config::read(path).map_err(using("config file", path));
-    let mut config = config.as_ref().map(read).transpose()?.unwrap_or_default();
-    for id in sessions {
-        config.sessions.entry(id.clone()).or_default();
-    }
+    serve_and_reload(options, store, stop, stream::pending()).await
+}
+
+/// The same, and reads the config file again at each of `reloads`.
+pub(crate) async fn serve_and_reload(
+    options: ServeOptions,
+    store: impl Store + Send + 'static,
+    stop: impl Future<Output = ()> + Send + 'static,
+    reloads: impl Stream<Item = ()>,
+) -> Result<(), ServeError> {
+    let ServeOptions { data, socket, trace, .. } = &options;
+    let mut config = options.read_config()?;
     let _claim = places::claim_folder(data).map_err(using("data folder", data))?;
     let mut store = WithCommitMarker::new(store, data).map_err(using("data folder", data))?;
     let records = store.load().map_err(using("data folder", data))?;
     let machine = machine_name(&config, &records).map_err(using("data folder", data))?;
-    let sessions = declared_sessions(&config, &machine, &records).map_err(using("data folder", data))?;
+    config.machine = Some(machine.clone());
+    let (names, members) =
+        (Names::on(machine.clone()), stored_members(&records).map_err(using("data folder", data))?);
+    let Plan { declared: sessions, doors: door_configs } =
+        names.plan(&config, &members).map_err(using("data folder", data))?;
     let open =
         |path: &PathBuf| Recorder::open(path, &machine, &records, now()).map_err(using("trace file", path));
     let recorder = trace.as_ref().map(open).transpose()?;
@@ -92,7 +115,7 @@ pub async fn serve(
         .map_err(using("data folder", data))?;
 
     let stopped = CancellationToken::new();
-    doors.start(handle.clone(), config.sessions);
+    doors.start(handle.clone(), door_configs);
     if let Some(nats) = Option::clone(&hub) {
         tokio::spawn(stopped.clone().run_until_cancelled_owned(nats.receive(handle.clone())));
     }
@@ -103,15 +126,29 @@ pub async fn serve(
         let _when_done = when_done;
         runtime.block_on(daemon.run(stop));
     });
-    Api { daemon: handle, machine, max_body_bytes }.serve(listener, stopped).await;
+    let roster =
+        Arc::new(Roster { names, daemon: handle.clone(), doors: doors.clone(), config: config.into() });
+    let api = Api { daemon: handle, roster: roster.clone(), hub: Option::clone(&hub), max_body_bytes };
+    tokio::join!(api.serve(listener, stopped.clone()), reload(&options, &roster, reloads, &stopped));
     doors.stop().await;
     daemon.await.map_err(|cause| ServeError(format!("the daemon broke down: {cause}")))?;
     info!("stopped");
     Ok(())
 }
 
-fn now() -> Timestamp {
-    Timestamp(SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as i64))
+async fn reload(
+    options: &ServeOptions,
+    roster: &Roster,
+    reloads: impl Stream<Item = ()>,
+    stop: &CancellationToken,
+) {
+    let mut reloads = pin!(reloads.take_until(stop.cancelled()));
+    while reloads.next().await.is_some() {
+        match async { roster.reload(options.read_config()?).await.map_err(ServeError) }.await {
+            Ok(()) => info!("the config was reloaded"),
+            Err(cause) => error!(%cause, "the reload failed, and the old config stays in force"),
+        }
+    }
 }
 
 /// A folder keeps its first name, since its mail is addressed to that. The host's name can change.
@@ -128,30 +165,4 @@ fn machine_name(config: &Config, records: &[Record]) -> Result<MachineId, String
             Ok(host.filter(|host| is_machine_name(host)).unwrap_or("localhost").into())
         }
     }
-}
-
-fn declared_sessions(
-    config: &Config,
-    machine: &MachineId,
-    records: &[Record],
-) -> Result<BTreeMap<SessionId, DeclaredSession>, String> {
-    let own_user = qualified(&user_name(rustix::process::geteuid().as_raw()), machine);
-    let sessions = config.sessions.iter().map(|(id, session)| {
-        let allow =
-            session.allow.as_ref().map(|names| names.iter().map(|it| named_caller(it, machine)).collect());
-        let owner = session.owner.as_ref().map_or_else(|| own_user.clone(), |it| named_caller(it, machine));
-        // A session's mail goes with it, so it changes hands only where the file says so.
-        let stored = stored_owner(records, id).map_err(|cause| cause.to_string())?;
-        if let Some(stored) = stored.filter(|stored| session.owner.is_none() && *stored != owner) {
-            return Err(format!(
-                "its session {id:?} belongs to {stored:?}: use another id, or name the session's `owner` in \
-                 the config file"
-            ));
-        }
-        let door = session.door_kind();
-        // No report can change whom an agent's session allows, so the file alone says it.
-        let allow = allow.or((door == Some(DoorKind::Agent)).then(Vec::new));
-        Ok((id.clone(), DeclaredSession { owner, allow, door }))
-    });
-    sessions.collect()
 }

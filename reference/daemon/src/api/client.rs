@@ -7,15 +7,18 @@ use std::{
 
 use http_body_util::{BodyExt, Full};
 use hyper::{
-    Request,
-    body::Bytes,
+    Request, Response,
+    body::{Bytes, Incoming},
     client::conn::http1::{self, SendRequest},
     header::{CONTENT_TYPE, HOST},
 };
 use hyper_util::rt::TokioIo;
-use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
 use tokio::net::UnixStream;
+
+/// A router matches the fixed parts of a path as they are written.
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_');
 
 /// One kept-alive connection to a daemon.
 pub struct Client(SendRequest<Full<Bytes>>);
@@ -59,16 +62,28 @@ impl Client {
         segments: &[&str],
         body: Option<&Value>,
     ) -> Result<(u16, Value), ClientError> {
-        let path: String =
-            segments.iter().map(|it| format!("/{}", utf8_percent_encode(it, NON_ALPHANUMERIC))).collect();
+        let (head, body) = self.send(method, &path_of(segments), body).await?.into_parts();
+        Ok((head.status.as_u16(), serde_json::from_slice(&body.collect().await?.to_bytes())?))
+    }
+
+    /// Sends a request for a path, with any query, and gives the answer as it begins to come.
+    pub(crate) async fn send(
+        &mut self,
+        method: &str,
+        path: &str,
+        body: Option<&Value>,
+    ) -> Result<Response<Incoming>, ClientError> {
         let request = Request::builder()
             .method(method)
-            .uri(format!("/v1{path}"))
+            .uri(path)
             .header(HOST, "inboxd")
             .header(CONTENT_TYPE, "application/json")
             .body(body.map(Value::to_string).unwrap_or_default().into())?;
         self.0.ready().await?;
-        let (head, body) = self.0.send_request(request).await?.into_parts();
-        Ok((head.status.as_u16(), serde_json::from_slice(&body.collect().await?.to_bytes())?))
+        Ok(self.0.send_request(request).await?)
     }
+}
+
+pub(crate) fn path_of(segments: &[&str]) -> String {
+    segments.iter().fold("/v1".into(), |path, it| format!("{path}/{}", utf8_percent_encode(it, ESCAPED)))
 }

@@ -1,115 +1,118 @@
-//! The OpenAPI description. Its schemas come from the types that the API reads and writes.
+//! An operation of the API: what serves it, and what the OpenAPI description says of it. The schemas come
+//! from the types that it reads and writes.
 
-use inbox_protocol::{Receipt, Session};
-use schemars::{JsonSchema, SchemaGenerator, generate::SchemaSettings};
+use std::sync::Arc;
+
+use axum::{
+    handler::Handler,
+    http::Method,
+    routing::{MethodRouter, on},
+};
+use schemars::{JsonSchema, Schema, SchemaGenerator, generate::SchemaSettings, schema_for};
 use serde_json::{Map, Value, json};
 
-use super::{
-    ExpiryList, InjectRequest, Mail, MessageList, MessageStatus, Problem, SessionList, SessionReport,
-};
+use super::{answer::JSON, handlers::Api};
 
-const NOT_YOURS: (u16, &str) = (403, "`unauthorized`: the session is somebody else's.");
-const NO_SESSION: (u16, &str) = (404, "`unknown_session`.");
-const NO_STORE: (u16, &str) = (507, "`storage_error`: the store cannot be written.");
-const REJECTIONS: &[(u16, &str)] = &[
-    (400, "Rejected: `invalid_request`."),
-    (403, "Rejected: `unauthorized`."),
-    (404, "Rejected: `unknown_session`."),
-    (409, "Rejected: `busy`, `remote`, `unavailable` or `idempotency_conflict`."),
-    (413, "Rejected: `too_large`."),
-    (429, "Rejected: `queue_full`."),
-    (507, "Rejected: `storage_error`."),
-];
-const BAD_REPORTS: &[(u16, &str)] = &[
-    (400, "`invalid_request`."),
-    NOT_YOURS,
-    (409, "`managed_session`: the daemon runs this session's agent, and keeps its state itself."),
-    (413, "`too_large`."),
-    NO_STORE,
-];
+type SchemaOf = fn(&mut SchemaGenerator) -> Schema;
+/// Statuses, and what each means.
+pub(super) type Statuses<'a> = &'a [(u16, &'static str)];
 
-pub(crate) fn openapi() -> Value {
+pub(super) struct Operation {
+    pub method: Method,
+    pub path: &'static str,
+    pub handler: MethodRouter<Arc<Api>>,
+    name: &'static str,
+    summary: &'static str,
+    query: Option<fn() -> Schema>,
+    request: Option<SchemaOf>,
+    /// Status, meaning, media type and schema.
+    responses: Vec<(u16, &'static str, &'static str, SchemaOf)>,
+}
+
+impl Operation {
+    pub fn new<T: 'static>(method: Method, path: &'static str, handler: impl Handler<T, Arc<Api>>) -> Self {
+        let handler = on(method.clone().try_into().expect("it is a standard method"), handler);
+        Self {
+            method,
+            path,
+            handler,
+            name: "",
+            summary: "",
+            query: None,
+            request: None,
+            responses: Vec::new(),
+        }
+    }
+
+    pub fn about(self, name: &'static str, summary: &'static str) -> Self {
+        Self { name, summary, ..self }
+    }
+
+    pub fn query<T: JsonSchema>(self) -> Self {
+        Self { query: Some(|| schema_for!(T)), ..self }
+    }
+
+    pub fn takes<T: JsonSchema>(self) -> Self {
+        Self { request: Some(SchemaGenerator::subschema_for::<T>), ..self }
+    }
+
+    pub fn gives<T: JsonSchema>(self) -> Self {
+        self.gives_as::<T>(JSON)
+    }
+
+    pub fn gives_as<T: JsonSchema>(mut self, media_type: &'static str) -> Self {
+        self.responses.push((200, "Done.", media_type, SchemaGenerator::subschema_for::<T>));
+        self
+    }
+
+    pub fn fails<T: JsonSchema>(mut self, statuses: Statuses) -> Self {
+        for (status, meaning) in statuses {
+            self.responses.push((*status, meaning, JSON, SchemaGenerator::subschema_for::<T>));
+        }
+        self
+    }
+
+    fn describe(&self, schemas: &mut SchemaGenerator) -> Value {
+        let mut content =
+            |media_type: &str, schema: SchemaOf| json!({ media_type: { "schema": schema(schemas) } });
+        let mut operation = json!({ "operationId": self.name, "summary": self.summary });
+        let id = json!({ "name": "id", "in": "path", "required": true, "schema": { "type": "string" } });
+        let mut parameters = Vec::from_iter(self.path.contains("{id}").then_some(id));
+        let query = self.query.map_or(Value::Null, |schema| schema().to_value());
+        for (name, schema) in query["properties"].as_object().into_iter().flatten() {
+            parameters.push(json!({ "name": name, "in": "query", "schema": schema }));
+        }
+        if !parameters.is_empty() {
+            operation["parameters"] = parameters.into();
+        }
+        if let Some(schema) = self.request {
+            operation["requestBody"] = json!({ "required": true, "content": content(JSON, schema) });
+        }
+        for (status, meaning, media_type, schema) in &self.responses {
+            operation["responses"][status.to_string()] =
+                json!({ "description": meaning, "content": content(media_type, *schema) });
+        }
+        operation
+    }
+}
+
+pub(super) fn describe(operations: &[Operation]) -> Value {
     let settings =
         SchemaSettings::draft2020_12().with(|it| it.definitions_path = "/components/schemas".into());
-    let mut api = Description { schemas: settings.into_generator(), paths: Map::new() };
-
-    let about = "Send a message. The body of the answer is always the receipt.";
-    let request = api.content::<InjectRequest>();
-    api.add::<Receipt, Receipt>("post", "/v1/inject", "inject", about, REJECTIONS)["requestBody"] =
-        json!({ "required": true, "content": request });
-
-    api.add::<SessionList, Problem>(
-        "get",
-        "/v1/sessions",
-        "listSessions",
-        "List the caller's sessions.",
-        &[NO_STORE],
-    );
-
-    let about = "Report a session's state. A new session is registered, owned by the caller.";
-    let report = api.content::<SessionReport>();
-    api.add::<Session, Problem>("put", "/v1/sessions/{id}", "setSession", about, BAD_REPORTS)["requestBody"] =
-        json!({ "required": true, "content": report });
-
-    let errors = &[NOT_YOURS, NO_SESSION, NO_STORE];
-    let about = "Take a session's unread mail, expired and unconfirmed mail included.";
-    api.add::<Mail, Problem>("post", "/v1/sessions/{id}/read", "read", about, errors);
-
-    let about = "List a session's mail without marking it, lately read mail included.";
-    api.add::<MessageList, Problem>("get", "/v1/sessions/{id}/messages", "listMessages", about, errors);
-
-    let errors = &[(404, "`unknown_message`: there is none, or it is not the caller's."), NO_STORE];
-    let about = "Tell a message's state and, if it waits, why.";
-    api.add::<MessageStatus, Problem>("get", "/v1/messages/{id}", "getMessage", about, errors);
-
-    let about = "List the expiry records of the caller's mail.";
-    api.add::<ExpiryList, Problem>("get", "/v1/expired", "listExpired", about, &[NO_STORE]);
-
-    api.add::<Value, Problem>("get", "/v1/openapi.json", "describe", "Get this description.", &[]);
-
+    let (mut schemas, mut paths) = (settings.into_generator(), Map::new());
+    for operation in operations {
+        paths.entry(operation.path).or_insert(Value::Null)[operation.method.as_str().to_lowercase()] =
+            operation.describe(&mut schemas);
+    }
     json!({
         "openapi": "3.1.0",
         "info": {
             "title": "inboxd",
             "version": "1",
             "description": "HTTP/1.1 on a Unix socket. The caller is `user@machine`, from the socket's peer \
-                credentials. Answers can gain fields within version 1.",
+                credentials. Answers can gain fields within version 1. A `maxLength` counts UTF-8 bytes.",
         },
-        "paths": api.paths,
-        "components": { "schemas": api.schemas.take_definitions(true) },
+        "paths": paths,
+        "components": { "schemas": schemas.take_definitions(true) },
     })
-}
-
-struct Description {
-    schemas: SchemaGenerator,
-    paths: Map<String, Value>,
-}
-
-impl Description {
-    fn content<T: JsonSchema>(&mut self) -> Value {
-        json!({ "application/json": { "schema": self.schemas.subschema_for::<T>() } })
-    }
-
-    /// Adds an operation that answers with a `T`, or with an `E` and one of `errors`.
-    fn add<T: JsonSchema, E: JsonSchema>(
-        &mut self,
-        method: &str,
-        path: &str,
-        name: &str,
-        summary: &str,
-        errors: &[(u16, &str)],
-    ) -> &mut Value {
-        let mut responses = json!({ "200": { "description": "Done.", "content": self.content::<T>() } });
-        for (status, description) in errors {
-            responses[status.to_string()] =
-                json!({ "description": description, "content": self.content::<E>() });
-        }
-        let operation = &mut self.paths.entry(path).or_insert(Value::Null)[method];
-        *operation = json!({ "operationId": name, "summary": summary, "responses": responses });
-        if path.contains("{id}") {
-            operation["parameters"] =
-                json!([{ "name": "id", "in": "path", "required": true, "schema": { "type": "string" } }]);
-        }
-        operation
-    }
 }

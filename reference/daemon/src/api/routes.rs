@@ -1,184 +1,171 @@
-//! From a request to the daemon's answer.
+//! The one list of operations, from which both the router and the OpenAPI description are made.
 
-use http_body_util::Full;
-use hyper::{
-    Method, Request, Response, StatusCode,
-    body::{Bytes, Incoming},
-    header::{ALLOW, CONTENT_TYPE, HeaderValue},
+use std::sync::Arc;
+
+use axum::{
+    Router,
+    http::Method,
+    middleware::{from_fn, map_response},
+    routing::put,
 };
-use inbox_protocol::{Caller, Reason, SessionId, shorten};
-use inbox_reference::rejection;
-use percent_encoding::percent_decode_str;
-use serde::Serialize;
-use serde_json::{Value, json};
-use tracing::info;
+use inbox_protocol::{Receipt, Session};
+use serde_json::Value;
 
 use super::{
-    Api, ExpiryList, Mail, MessageList, Problem, SessionList, SessionReport,
-    body::{BadBody, read_json},
-    check_session_id, named_caller, openapi,
+    answer::{explain_wrong_method, not_found, ok},
+    handlers::{self, Api, EVENT_STREAM, PROMETHEUS, Patience, Resumption},
+    openapi::{Operation, Statuses, describe},
+    request::{INJECT, body_first},
 };
-use crate::Refusal;
+use crate::bodies::*;
 
-type Answer = Response<Full<Bytes>>;
+const INVALID: (u16, &str) = (400, "`invalid_request`.");
+const NOT_YOURS: (u16, &str) = (403, "`unauthorized`: the session is somebody else's.");
+const NO_SESSION: (u16, &str) = (404, "`unknown_session`.");
+const NO_MESSAGE: (u16, &str) = (404, "`unknown_message`: there is none, or it is not the caller's.");
+const TOO_LARGE: (u16, &str) = (413, "`too_large`.");
+const NO_STORE: (u16, &str) = (507, "`storage_error`: the store cannot be written.");
+const REJECTIONS: Statuses = &[
+    (400, "Rejected: `invalid_request`."),
+    (403, "Rejected: `unauthorized`."),
+    (404, "Rejected: `unknown_session`."),
+    (409, "Rejected: `busy`, `remote`, `unavailable` or `idempotency_conflict`."),
+    (413, "Rejected: `too_large`."),
+    (429, "Rejected: `queue_full`."),
+    (507, "Rejected: `storage_error`."),
+];
 
-/// The limit on a body that carries no message.
-const MAX_REPORT_BYTES: usize = 64 << 10;
-
-enum Route<'a> {
-    Inject,
-    Sessions,
-    Report(&'a str),
-    Read(&'a str),
-    Messages(&'a str),
-    Status(&'a str),
-    Expired,
-    Description,
+pub(super) fn router(api: Api) -> Router {
+    let add = |router: Router<_>, operation: Operation| router.route(operation.path, operation.handler);
+    let router = operations()
+        .into_iter()
+        .fold(Router::new(), add)
+        .route("/v1/sessions/", put(handlers::no_session_id));
+    // The inner router sets `Allow` outside its own layers.
+    Router::new()
+        .fallback_service(router.fallback(not_found).with_state(Arc::new(api)))
+        .layer(map_response(explain_wrong_method))
+        .layer(from_fn(body_first))
 }
 
-fn route<'a>(segments: &[&'a str]) -> Option<(&'static str, Route<'a>)> {
-    Some(match *segments.strip_prefix(&["", "v1"])? {
-        ["inject"] => ("POST", Route::Inject),
-        ["sessions"] => ("GET", Route::Sessions),
-        ["sessions", id] => ("PUT", Route::Report(id)),
-        ["sessions", id, "read"] => ("POST", Route::Read(id)),
-        ["sessions", id, "messages"] => ("GET", Route::Messages(id)),
-        ["messages", id] => ("GET", Route::Status(id)),
-        ["expired"] => ("GET", Route::Expired),
-        ["openapi.json"] => ("GET", Route::Description),
-        _ => return None,
-    })
+pub(crate) fn openapi() -> Value {
+    describe(&operations())
 }
 
-impl Api {
-    /// An error closes the connection with no answer, which is the one true thing to say of a request
-    /// that was cut off.
-    pub(super) async fn answer(
-        &self,
-        caller: &Caller,
-        request: Request<Incoming>,
-    ) -> Result<Answer, Refusal> {
-        let (head, body) = request.into_parts();
-        let decoded = head.uri.path().split('/').map(|segment| percent_decode_str(segment).decode_utf8());
-        let Ok(segments) = decoded.collect::<Result<Vec<_>, _>>() else {
-            return Ok(invalid("the path is not UTF-8"));
-        };
-        match route(&segments.iter().map(AsRef::as_ref).collect::<Vec<_>>()) {
-            None => Ok(problem(StatusCode::NOT_FOUND, "not_found", "see /v1/openapi.json for the paths")),
-            Some((method, _)) if head.method != method => Ok(wrong_method(&head.method, method)),
-            Some((_, route)) => self.call(caller.clone(), route, body).await.or_else(refused),
-        }
-    }
-
-    async fn call(&self, caller: Caller, route: Route<'_>, body: Incoming) -> Result<Answer, Refusal> {
-        let daemon = &self.daemon;
-        Ok(match route {
-            Route::Inject => self.inject(caller, body).await?,
-            Route::Sessions => ok(SessionList { sessions: daemon.sessions(caller).await? }),
-            Route::Report(id) => self.report(caller, id.into(), body).await?,
-            Route::Read(id) => ok(Mail { messages: daemon.read(caller, id.into()).await? }),
-            Route::Messages(id) => ok(MessageList { messages: daemon.messages(caller, id.into()).await? }),
-            Route::Status(id) => ok(daemon.status(caller, id.into()).await?),
-            Route::Expired => ok(ExpiryList { expired: daemon.expired(caller).await? }),
-            Route::Description => ok(openapi()),
-        })
-    }
-
-    async fn inject(&self, caller: Caller, body: Incoming) -> Result<Answer, Refusal> {
-        let request = read_json::<Value>(body, self.max_body_bytes).await;
-        // All that a rejection and the log need, so that the text is not copied.
-        let field = |name| request.as_ref().map_or(Value::Null, |request| request[name].clone());
-        let session_id = field("session_id");
-        let outline = json!({ "delivery": field("delivery"), "idempotency_key": field("idempotency_key") });
-        let receipt = match request {
-            Ok(request) => match self.daemon.inject(caller.clone(), request).await {
-                Err(Refusal::Storage(cause)) => rejection(&outline, Reason::StorageError, cause),
-                answer => answer?,
-            },
-            Err(BadBody::TooLarge(detail)) => rejection(&outline, Reason::TooLarge, detail),
-            Err(BadBody::Invalid(detail)) => rejection(&outline, Reason::InvalidRequest, detail),
-        };
-        info!(
-            caller = caller.as_str(),
-            session_id = session_id.as_str().map(|id| shorten(id, 64)).as_deref(),
-            accepted = receipt.accepted,
-            reason = receipt.reason.as_ref().map(Reason::as_str),
-            key = receipt.idempotency_status.as_ref().map(|status| status.as_str()),
-            message_id = receipt.message_id.as_deref(),
-            "receipt"
-        );
-        let status = receipt.reason.as_ref().filter(|_| !receipt.accepted).map_or(StatusCode::OK, status_of);
-        Ok(respond(status, receipt))
-    }
-
-    async fn report(&self, caller: Caller, id: SessionId, body: Incoming) -> Result<Answer, Refusal> {
-        let mut report: SessionReport = match read_json(body, MAX_REPORT_BYTES).await {
-            Ok(report) => report,
-            Err(BadBody::TooLarge(detail)) => return Ok(rejected(Reason::TooLarge, detail)),
-            Err(BadBody::Invalid(detail)) => return Ok(invalid(detail)),
-        };
-        if let Err(detail) = check_session_id(&id) {
-            return Ok(invalid(detail));
-        }
-        for name in report.allow.iter_mut().flatten() {
-            *name = named_caller(name, &self.machine);
-        }
-        Ok(ok(self.daemon.report(caller, id, report).await?))
-    }
+fn operations() -> Vec<Operation> {
+    [mail(), sessions(), service()].into_iter().flatten().collect()
 }
 
-/// The status that goes with a rejection.
-fn status_of(reason: &Reason) -> StatusCode {
-    match reason {
-        Reason::InvalidRequest => StatusCode::BAD_REQUEST,
-        Reason::Unauthorized => StatusCode::FORBIDDEN,
-        Reason::UnknownSession => StatusCode::NOT_FOUND,
-        Reason::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
-        Reason::QueueFull => StatusCode::TOO_MANY_REQUESTS,
-        Reason::StorageError => StatusCode::INSUFFICIENT_STORAGE,
-        _ => StatusCode::CONFLICT,
-    }
+fn mail() -> Vec<Operation> {
+    vec![
+        Operation::new(Method::POST, INJECT, handlers::inject)
+            .about("inject", "Send a message. The body of the answer is always the receipt.")
+            .takes::<InjectRequest>()
+            .gives::<Receipt>()
+            .fails::<Receipt>(REJECTIONS),
+        Operation::new(Method::GET, "/v1/messages/{id}", handlers::status)
+            .about("getMessage", "Tell a message's state and, if it waits, why.")
+            .gives::<MessageStatus>()
+            .fails::<Problem>(&[NO_MESSAGE, NO_STORE]),
+        Operation::new(Method::GET, "/v1/messages/{id}/wait", handlers::wait)
+            .about("wait", "Tell the same, once its `outcome` is no longer `pending` or the time is up.")
+            .query::<Patience>()
+            .gives::<MessageStatus>()
+            .fails::<Problem>(&[INVALID, NO_MESSAGE, NO_STORE]),
+        Operation::new(Method::POST, "/v1/messages/{id}/cancel", handlers::cancel)
+            .about("cancel", "Withdraw a message.")
+            .gives::<Cancellation>()
+            .fails::<Problem>(&[NO_MESSAGE, NO_STORE]),
+        Operation::new(Method::POST, "/v1/messages/{id}/retry", handlers::retry)
+            .about(
+                "retry",
+                "Withdraw expired or unconfirmed mail, and queue a copy. A repeat gets the same receipt.",
+            )
+            .gives::<Receipt>()
+            .fails::<NotRetried>(&[
+                (403, "`unauthorized`: the caller did not send it, or may no longer."),
+                (404, "`unknown_message` or `unknown_session`."),
+                (409, "`conflict`: it is in another state."),
+                TOO_LARGE,
+                (429, "`queue_full`."),
+                NO_STORE,
+            ]),
+        Operation::new(Method::GET, "/v1/expired", handlers::expired)
+            .about("listExpired", "List the expiry records of the caller's mail.")
+            .query::<Page>()
+            .gives::<ExpiryList>()
+            .fails::<Problem>(&[INVALID, NO_STORE]),
+        Operation::new(Method::GET, "/v1/events", handlers::events)
+            .about("events", "Follow the caller's messages and sessions, as server-sent events.")
+            .query::<Resumption>()
+            .gives_as::<Event>(EVENT_STREAM)
+            .fails::<Problem>(&[INVALID, NO_STORE]),
+    ]
 }
 
-fn refused(refusal: Refusal) -> Result<Answer, Refusal> {
-    Ok(match refusal {
-        Refusal::UnknownSession(_) => rejected(Reason::UnknownSession, refusal),
-        Refusal::NotOwner(_) => rejected(Reason::Unauthorized, refusal),
-        Refusal::Storage(_) => rejected(Reason::StorageError, refusal),
-        Refusal::UnknownMessage(_) => problem(StatusCode::NOT_FOUND, "unknown_message", refusal),
-        Refusal::Managed(_) => problem(StatusCode::CONFLICT, "managed_session", refusal),
-        Refusal::CutOff => return Err(refusal),
-    })
+fn sessions() -> Vec<Operation> {
+    vec![
+        Operation::new(Method::GET, "/v1/sessions", handlers::sessions)
+            .about("listSessions", "List the caller's sessions.")
+            .gives::<SessionList>()
+            .fails::<Problem>(&[NO_STORE]),
+        Operation::new(Method::POST, "/v1/sessions", handlers::add_session)
+            .about("addSession", "Add a session, and start its door. A repeat changes nothing.")
+            .takes::<NewSession>()
+            .gives::<SessionStatus>()
+            .fails::<Problem>(&[
+                INVALID,
+                (403, "`unauthorized`: the template or the session is somebody else's."),
+                (404, "`unknown_agent`: the config has no such template."),
+                (409, "`conflict`: the session is there already, with another door."),
+                TOO_LARGE,
+                NO_STORE,
+            ]),
+        Operation::new(Method::PUT, "/v1/sessions/{id}", handlers::report)
+            .about(
+                "setSession",
+                "Report a session's state. A new session is registered, owned by the caller.",
+            )
+            .takes::<SessionReport>()
+            .gives::<Session>()
+            .fails::<Problem>(&[
+                INVALID,
+                NOT_YOURS,
+                (409, "`managed_session`: the session's door keeps its state."),
+                TOO_LARGE,
+                NO_STORE,
+            ]),
+        Operation::new(Method::DELETE, "/v1/sessions/{id}", handlers::remove_session)
+            .about("removeSession", "Stop a session's door, withdraw its unread mail, and remove it.")
+            .gives::<Removal>()
+            .fails::<Problem>(&[NOT_YOURS, NO_SESSION, (409, "`conflict`: the config names it."), NO_STORE]),
+        Operation::new(Method::POST, "/v1/sessions/{id}/read", handlers::read)
+            .about("read", "Take a session's unread mail, expired and unconfirmed mail included.")
+            .gives::<Mail>()
+            .fails::<Problem>(&[NOT_YOURS, NO_SESSION, NO_STORE]),
+        Operation::new(Method::GET, "/v1/sessions/{id}/messages", handlers::messages)
+            .about("listMessages", "List a session's mail without marking it, lately read mail included.")
+            .query::<Page>()
+            .gives::<MessageList>()
+            .fails::<Problem>(&[INVALID, NOT_YOURS, NO_SESSION, NO_STORE]),
+    ]
 }
 
-fn wrong_method(used: &Method, right: &'static str) -> Answer {
-    let detail = format!("this path takes {right}, not {used}");
-    let mut answer = problem(StatusCode::METHOD_NOT_ALLOWED, "method_not_allowed", detail);
-    answer.headers_mut().insert(ALLOW, HeaderValue::from_static(right));
-    answer
-}
-
-fn invalid(detail: impl ToString) -> Answer {
-    rejected(Reason::InvalidRequest, detail)
-}
-
-fn rejected(reason: Reason, detail: impl ToString) -> Answer {
-    problem(status_of(&reason), reason.as_str(), detail)
-}
-
-fn problem(status: StatusCode, error: &str, detail: impl ToString) -> Answer {
-    respond(status, Problem { error: error.into(), detail: detail.to_string() })
-}
-
-fn ok(body: impl Serialize) -> Answer {
-    respond(StatusCode::OK, body)
-}
-
-fn respond(status: StatusCode, body: impl Serialize) -> Answer {
-    let mut line = serde_json::to_vec(&body).expect("every body has a JSON form");
-    line.push(b'\n');
-    let mut answer = Response::new(Full::from(line));
-    *answer.status_mut() = status;
-    answer.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
-    answer
+fn service() -> Vec<Operation> {
+    vec![
+        Operation::new(Method::GET, "/v1/health", handlers::health)
+            .about("health", "Tell whether the daemon can take mail.")
+            .gives::<Health>()
+            .fails::<Health>(&[(503, "It cannot.")]),
+        Operation::new(Method::GET, "/v1/metrics", handlers::metrics)
+            .about("metrics", "Get counts, in Prometheus's text format.")
+            .gives_as::<String>(PROMETHEUS),
+        Operation::new(Method::GET, "/v1/backup", handlers::backup)
+            .about("backup", "Get all that is stored.")
+            .gives::<Backup>()
+            .fails::<Problem>(&[(403, "`unauthorized`: the caller is not the daemon's own user."), NO_STORE]),
+        Operation::new(Method::GET, "/v1/openapi.json", async || ok(openapi()))
+            .about("describe", "Get this description.")
+            .gives::<Value>(),
+    ]
 }

@@ -3,36 +3,31 @@
 use std::{
     error::Error,
     io::{self, Read},
-    path::PathBuf,
+    path::{self, PathBuf},
     process::ExitCode,
-    time::Duration,
 };
 
 use clap::{
     Args, Subcommand,
     builder::{PossibleValuesParser, TypedValueParser},
 };
-use inbox_protocol::{Caller, Kind, Receipt, SessionState, TurnEnd};
+use inbox_protocol::{Caller, CancelOutcome, Kind, Receipt, SessionState, TurnEnd};
 use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
-use tokio::time::timeout;
+use serde_json::json;
 
-use super::{Outcome, REFUSED, complain, print, write_out};
+use super::{
+    exit::{Exit, done_if, remark, write_out},
+    follow::{self, Contact},
+    print,
+    remote::{Remote, Reply},
+    rescue,
+};
 use crate::{
-    Client, SessionReport,
-    api::{InjectRequest, Problem},
+    SessionReport,
+    api::path_of,
+    bodies::{Health, InjectRequest, NewSession, Problem},
     config::MAX_TEXT_BYTES,
 };
-
-#[derive(Args)]
-pub(super) struct Options {
-    /// Print the daemon's answer as JSON
-    #[arg(long, global = true, help_heading = "Common options")]
-    json: bool,
-    /// How long to wait for the daemon's answer
-    #[arg(long, global = true, help_heading = "Common options", value_name = "DURATION", default_value = "2m", value_parser = humantime::parse_duration)]
-    timeout: Duration,
-}
 
 #[derive(Subcommand)]
 pub(super) enum Call {
@@ -46,27 +41,71 @@ pub(super) enum Call {
         /// Send it as if you had typed it, once the session's composer is empty
         #[arg(long)]
         user_turn: bool,
+        /// Go on as `wait` does. The receipt then goes to standard error, unless it is a rejection
+        #[arg(long)]
+        wait: bool,
     },
-    /// Report on a session
+    /// Wait until the turn that took a message has ended, and print the agent's answer
+    #[command(
+        after_help = "Exit status: 0 the turn completed; 1 it failed, or the mail died; 2 --timeout passed."
+    )]
+    Wait(Sent),
+    /// Withdraw a message
+    #[command(after_help = "Exit status: 0 it never arrived and never will; 1 it did, or may have.")]
+    Cancel(Sent),
+    /// Withdraw an expired or unconfirmed message, and queue a copy under a new id
+    Retry(Sent),
+    /// Follow your messages and sessions, a line for each event
+    Events {
+        /// Start after the event with this id, or with 0 at the oldest that is kept [default: now]
+        #[arg(long, value_name = "ID")]
+        after: Option<u64>,
+    },
+    /// Add or remove a session, or report on one
     #[command(subcommand)]
     Session(SessionCall),
-    /// List your sessions
+    /// List your sessions: what each is doing, since when, and what waits and why
     Sessions,
     /// Tell a message's state and, if it waits, why and until when
-    Status {
-        /// The id in its receipt
-        message_id: String,
-    },
+    Status(Sent),
     /// Print a session's unread mail, and mark it as read
     Read(Target),
     /// List a session's mail without marking it, lately read mail included
     Messages(Target),
     /// List your mail whose delivery was given up
     Expired,
+    /// Tell whether the daemon can take mail
+    Health,
+    /// Print counts, in Prometheus's text format
+    Metrics,
+    /// Copy the running daemon's mail into a new data folder
+    Backup {
+        /// A folder that is new or empty
+        folder: PathBuf,
+    },
+}
+
+#[derive(Args)]
+pub(super) struct Sent {
+    /// The id in its receipt
+    message_id: String,
 }
 
 #[derive(Subcommand)]
 pub(super) enum SessionCall {
+    /// Add a session of your own, and start its agent
+    Add {
+        #[command(flatten)]
+        target: Target,
+        /// The template of its door: an [agents.NAME] in the config file
+        #[arg(long, value_name = "NAME")]
+        agent: String,
+        /// The folder that the agent works in [default: the template's]
+        #[arg(long, value_name = "DIR")]
+        cwd: Option<PathBuf>,
+    },
+    /// Stop a session's agent, withdraw its unread mail, and remove it
+    Remove(Target),
     /// Report a session's state, as its hooks do. A new session is registered as yours
     Set {
         #[command(flatten)]
@@ -111,19 +150,80 @@ where
     PossibleValuesParser::new(words).try_map(|word| serde_json::from_value(word.into()))
 }
 
-pub(super) async fn run(call: Call, options: Options, socket: PathBuf) -> Outcome {
-    let daemon = Daemon { socket, options };
+pub(super) async fn run(call: Call, daemon: Remote) -> Exit {
     match call {
-        Call::Inject { mut request, user_turn } => {
+        Call::Inject { mut request, user_turn, wait } => {
             request.kind = user_turn.then_some(Kind::UserTurn);
             if request.text == "-" {
                 request.text = standard_input()?;
             }
-            let (_, answer) = daemon.call("POST", &["inject"], Some(json!(request))).await?;
-            let receipt: Receipt = daemon.show(&answer, print::receipt)?;
-            Ok(if receipt.accepted { ExitCode::SUCCESS } else { REFUSED.into() })
+            let reply = daemon.call("POST", "/v1/inject", Some(json!(request))).await?;
+            receive(&daemon, &reply, wait).await
         }
-        Call::Session(SessionCall::Set { target, state, draft, allow, turn_end }) => {
+        Call::Wait(Sent { message_id }) => follow::wait(&daemon, &message_id, Contact::NotYet).await,
+        Call::Cancel(Sent { message_id }) => {
+            let reply = daemon.call("POST", &path_of(&["messages", &message_id, "cancel"]), None).await?;
+            if reply.status != 200 {
+                return daemon.refused(&reply);
+            }
+            Ok(done_if(daemon.show(&reply, print::cancellation)?.outcome == CancelOutcome::Cancelled))
+        }
+        Call::Retry(Sent { message_id }) => {
+            let reply = daemon.call("POST", &path_of(&["messages", &message_id, "retry"]), None).await?;
+            if reply.parse::<Problem>().is_ok() {
+                daemon.refused(&reply)
+            } else {
+                receive(&daemon, &reply, false).await
+            }
+        }
+        Call::Events { after } => follow::events(&daemon, after).await,
+        Call::Session(call) => session(call, &daemon).await,
+        Call::Sessions => daemon.ask("GET", &["sessions"], None, print::sessions).await,
+        Call::Status(Sent { message_id }) => {
+            daemon.ask("GET", &["messages", &message_id], None, print::status).await
+        }
+        Call::Read(target) => {
+            daemon.ask("POST", &["sessions", &target.id(), "read"], None, print::mail).await
+        }
+        Call::Messages(target) => {
+            daemon.ask("GET", &["sessions", &target.id(), "messages"], None, print::messages).await
+        }
+        Call::Expired => daemon.ask("GET", &["expired"], None, print::expired).await,
+        Call::Health => {
+            let health: Health =
+                daemon.show(&daemon.call("GET", "/v1/health", None).await?, print::health)?;
+            Ok(done_if(health.ok))
+        }
+        Call::Metrics => {
+            write_out(daemon.call("GET", "/v1/metrics", None).await?.body)?;
+            Ok(ExitCode::SUCCESS)
+        }
+        Call::Backup { folder } => rescue::backup(&daemon, &folder).await,
+    }
+}
+
+/// Prints a receipt, or with `wait` what comes of its message.
+async fn receive(daemon: &Remote, reply: &Reply, wait: bool) -> Exit {
+    let receipt: Receipt = reply.parse()?;
+    if let Some(id) = receipt.message_id.as_ref().filter(|_| wait) {
+        remark(&print::receipt(&receipt));
+        return follow::wait(daemon, id, Contact::Made).await;
+    }
+    daemon.show(reply, print::receipt)?;
+    Ok(done_if(receipt.accepted))
+}
+
+async fn session(call: SessionCall, daemon: &Remote) -> Exit {
+    match call {
+        SessionCall::Add { target, agent, cwd } => {
+            let session =
+                NewSession { session_id: target.id(), agent, cwd: cwd.map(path::absolute).transpose()? };
+            daemon.ask("POST", &["sessions"], Some(serde_json::to_value(session)?), print::added).await
+        }
+        SessionCall::Remove(target) => {
+            daemon.ask("DELETE", &["sessions", &target.id()], None, print::removal).await
+        }
+        SessionCall::Set { target, state, draft, allow, turn_end } => {
             let callers = |names: Vec<String>| {
                 names
                     .iter()
@@ -135,17 +235,6 @@ pub(super) async fn run(call: Call, options: Options, socket: PathBuf) -> Outcom
             let report = SessionReport { state, draft, allow: allow.map(callers), turn_end };
             daemon.ask("PUT", &["sessions", &target.id()], Some(json!(report)), print::session).await
         }
-        Call::Sessions => daemon.ask("GET", &["sessions"], None, print::sessions).await,
-        Call::Status { message_id } => {
-            daemon.ask("GET", &["messages", &message_id], None, print::status).await
-        }
-        Call::Read(target) => {
-            daemon.ask("POST", &["sessions", &target.id(), "read"], None, print::mail).await
-        }
-        Call::Messages(target) => {
-            daemon.ask("GET", &["sessions", &target.id(), "messages"], None, print::messages).await
-        }
-        Call::Expired => daemon.ask("GET", &["expired"], None, print::expired).await,
     }
 }
 
@@ -159,49 +248,4 @@ fn standard_input() -> Result<String, Box<dyn Error>> {
     }
     String::from_utf8(bytes)
         .map_err(|cause| format!("standard input is not UTF-8, so nothing was sent: {cause}").into())
-}
-
-struct Daemon {
-    socket: PathBuf,
-    options: Options,
-}
-
-impl Daemon {
-    async fn call(
-        &self,
-        method: &str,
-        path: &[&str],
-        body: Option<Value>,
-    ) -> Result<(u16, Value), Box<dyn Error>> {
-        let call = async { Client::connect(&self.socket).await?.call(method, path, body.as_ref()).await };
-        let limit = humantime::format_duration(self.options.timeout);
-        let late = |_| format!("the daemon gave no answer within {limit}, and may or may not have done it");
-        Ok(timeout(self.options.timeout, call).await.map_err(late)??)
-    }
-
-    async fn ask<T: DeserializeOwned>(
-        &self,
-        method: &str,
-        path: &[&str],
-        body: Option<Value>,
-        for_people: fn(&T) -> String,
-    ) -> Outcome {
-        let (status, answer) = self.call(method, path, body).await?;
-        if status == 200 {
-            return self.show(&answer, for_people).map(|_| ExitCode::SUCCESS);
-        }
-        let problem: Problem = self.show(&answer, |_| String::new())?;
-        complain(&problem.detail);
-        Ok(REFUSED.into())
-    }
-
-    fn show<T: DeserializeOwned>(
-        &self,
-        answer: &Value,
-        for_people: fn(&T) -> String,
-    ) -> Result<T, Box<dyn Error>> {
-        let typed = T::deserialize(answer).map_err(crate::ClientError::Answer)?;
-        write_out(if self.options.json { format!("{answer}\n") } else { for_people(&typed) })?;
-        Ok(typed)
-    }
 }

@@ -1,27 +1,23 @@
 //! The command line.
 
 mod calls;
+mod exit;
+mod follow;
 mod print;
+mod remote;
+mod rescue;
 mod serve;
+mod unit;
 
-use std::{
-    error::Error,
-    io::{self, Write},
-    path::PathBuf,
-    process::ExitCode,
-};
+use std::{path::PathBuf, process::ExitCode};
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-pub(crate) use self::print::date;
+use self::{
+    exit::{Exit, NO_ANSWER, complain, write_out},
+    remote::Remote,
+};
 use crate::{api::openapi, places};
-
-/// The daemon said no.
-const REFUSED: u8 = 1;
-/// There is no answer, or the daemon would not start. Bad usage has this status too.
-const NO_ANSWER: u8 = 2;
-
-type Outcome = Result<ExitCode, Box<dyn Error>>;
 
 /// A durable inbox for running coding agents.
 #[derive(Parser)]
@@ -31,7 +27,7 @@ struct Arguments {
     #[arg(long, global = true, help_heading = "Common options", env = "INBOXD_SOCKET", value_name = "PATH")]
     socket: Option<PathBuf>,
     #[command(flatten)]
-    options: calls::Options,
+    options: remote::Options,
     #[command(subcommand)]
     command: Command,
 }
@@ -46,10 +42,20 @@ Exit status: 0 done or accepted; 1 refused or rejected; 2 no answer.";
 
 #[derive(Subcommand)]
 enum Command {
-    /// Run the daemon, until SIGTERM or Ctrl-C
+    /// Run the daemon, until SIGTERM or Ctrl-C. SIGHUP reloads its config
     Serve(serve::Flags),
     #[command(flatten)]
     Call(calls::Call),
+    /// Copy what is sound in a damaged store into a new data folder, and list what is not
+    Salvage {
+        /// The damaged data folder, which is left as it is [default: that of `serve`]
+        #[arg(long, value_name = "DIR")]
+        data: Option<PathBuf>,
+        /// A folder that is new or empty
+        folder: PathBuf,
+    },
+    /// Print a systemd user unit that runs the daemon
+    SystemdUnit,
     /// Print the OpenAPI description of the HTTP API
     Openapi,
     /// Print completions for a shell
@@ -64,11 +70,15 @@ pub fn main() -> ExitCode {
     })
 }
 
-fn run(Arguments { socket, options, command }: Arguments) -> Outcome {
+fn run(Arguments { socket, options, command }: Arguments) -> Exit {
     let socket = || socket.map_or_else(places::default_socket, Ok);
     match command {
         Command::Serve(flags) => block_on(serve::run(flags, socket()?)),
-        Command::Call(call) => block_on(calls::run(call, options, socket()?)),
+        Command::Call(call) => block_on(calls::run(call, Remote { socket: socket()?, options })),
+        Command::Salvage { data, folder } => {
+            rescue::salvage(&data.map_or_else(places::default_data, Ok)?, &folder)
+        }
+        Command::SystemdUnit => Ok(write_out(unit::unit()?).map(|()| ExitCode::SUCCESS)?),
         Command::Openapi => Ok(write_out(format!("{:#}\n", openapi())).map(|()| ExitCode::SUCCESS)?),
         Command::Completions { shell } => {
             let mut script = Vec::new();
@@ -78,22 +88,10 @@ fn run(Arguments { socket, options, command }: Arguments) -> Outcome {
     }
 }
 
-fn block_on(work: impl Future<Output = Outcome>) -> Outcome {
+fn block_on(work: impl Future<Output = Exit>) -> Exit {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let outcome = runtime.block_on(work);
     // A write to an output that nobody reads must not keep the process from ending.
     runtime.shutdown_background();
     outcome
-}
-
-/// A reader that has seen enough, such as `head`, is no error.
-fn write_out(text: impl AsRef<[u8]>) -> io::Result<()> {
-    match io::stdout().write_all(text.as_ref()) {
-        Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        written => written,
-    }
-}
-
-fn complain(error: &dyn std::fmt::Display) {
-    _ = writeln!(io::stderr(), "error: {}", print::lines(&error.to_string(), "").trim_end());
 }

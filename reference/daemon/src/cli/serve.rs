@@ -3,19 +3,21 @@
 use std::{path::PathBuf, process::ExitCode};
 
 use clap::Args;
+use futures_util::stream;
 use inbox_protocol::SessionId;
 use inbox_reference::RedbStore;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tokio::signal::unix::{SignalKind, signal};
-use tracing::{Level, info, level_filters::LevelFilter};
+use tracing::{Level, level_filters::LevelFilter};
 use tracing_subscriber::{filter::Targets, layer::SubscriberExt, util::SubscriberInitExt};
 
-use super::Outcome;
+use super::exit::Exit;
 use crate::{
     ServeOptions,
-    api::check_session_id,
+    names::check_session_id,
     outlet::{STDERR, STDOUT},
-    places, serve,
+    places,
+    serve::serve_and_reload,
 };
 
 /// Each connection takes a file, and the usual soft limit would let a thousand silent clients shut out the rest.
@@ -45,7 +47,7 @@ fn session_id(id: &str) -> Result<SessionId, String> {
     check_session_id(id).map(|()| id.into())
 }
 
-pub(super) async fn run(Flags { data, config, sessions, trace, log }: Flags, socket: PathBuf) -> Outcome {
+pub(super) async fn run(Flags { data, config, sessions, trace, log }: Flags, socket: PathBuf) -> Exit {
     // The libraries' own logs can quote what they carry.
     let own_lines = Targets::new().with_target(env!("CARGO_CRATE_NAME"), log);
     let lines =
@@ -61,17 +63,14 @@ pub(super) async fn run(Flags { data, config, sessions, trace, log }: Flags, soc
         }
     };
     let mut hangups = signal(SignalKind::hangup())?;
-    tokio::spawn(async move {
-        while hangups.recv().await.is_some() {
-            info!("SIGHUP does not stop the daemon");
-        }
-    });
+    let reloads = stream::poll_fn(move |context| hangups.poll_recv(context));
     // Handled, so that a limit on the size of files fails the write, as a full disk does.
     let _file_too_large = signal(SignalKind::from_raw(rustix::process::Signal::XFSZ.as_raw()))?;
     let data = data.map_or_else(places::default_data, Ok)?;
     let store = RedbStore::in_folder(&data);
     let config = config.or_else(places::default_config);
-    let served = serve(ServeOptions { data, socket, config, trace, sessions }, store, stop).await;
+    let served =
+        serve_and_reload(ServeOptions { data, socket, config, trace, sessions }, store, stop, reloads).await;
     tokio::join!(STDOUT.drain(), STDERR.drain());
     served?;
     Ok(ExitCode::SUCCESS)

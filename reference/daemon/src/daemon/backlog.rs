@@ -91,6 +91,23 @@ impl Backlogs {
         vec![Note::Backlog(id).delete(), Note::Prompted(id).delete()]
     }
 
+    /// Whether the message is still to go into its session's conversation.
+    pub fn is_due(&self, id: &MessageId) -> bool {
+        self.mail.contains_key(id) && !self.prompted.contains_key(id)
+    }
+
+    /// Drops all that is kept for a session, and gives the mail that was due.
+    pub fn forget(&mut self, id: &SessionId) -> (Vec<MessageId>, Vec<Write>) {
+        let due = self.due(id).into_iter().map(|message| message.message_id).collect();
+        let mut writes =
+            Vec::from_iter(self.conversations.remove(id).map(|_| Note::Conversation(id).delete()));
+        let mail = self.mail.extract_if(.., |_, kept| kept.message.session_id == *id);
+        writes.extend(mail.map(|(id, _)| Note::Backlog(&id).delete()));
+        let prompted = self.prompted.extract_if(.., |_, prompted| prompted.session_id == *id);
+        writes.extend(prompted.map(|(id, _)| Note::Prompted(&id).delete()));
+        (due, writes)
+    }
+
     /// The session's mail that can go into its conversation, in order.
     fn due(&self, session_id: &SessionId) -> Vec<Message> {
         let is_due = |message: &Message| {
@@ -109,7 +126,7 @@ impl State {
         conversation: StoredConversation,
         resumed: bool,
     ) -> Result<Vec<Message>, Refusal> {
-        let statuses = self.statuses_for(id)?;
+        let statuses = self.stranded(id)?;
         let unconfirmed = statuses.iter().filter(|status| status.state == MessageState::Unconfirmed);
         let unconfirmed: BTreeSet<_> = unconfirmed.map(|status| &status.message.message_id).collect();
         let Backlogs { conversations, mail, prompted } = &mut self.backlogs;
@@ -175,6 +192,7 @@ impl Handle {
             state.core()?;
             let write = state.backlogs.mark(&message, false);
             state.store(vec![write]);
+            state.enter_new_turn(&message);
             Ok(())
         })
         .await

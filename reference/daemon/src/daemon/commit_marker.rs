@@ -11,7 +11,7 @@ use std::{
     path::Path,
 };
 
-use inbox_reference::{Record, Store, StoreError, Write};
+use inbox_reference::{Record, RedbStore, Store, StoreError, Write};
 
 use super::notes::Note;
 
@@ -37,11 +37,16 @@ impl<S> WithCommitMarker<S> {
 
 impl<S: Store> Store for WithCommitMarker<S> {
     fn load(&mut self) -> Result<Vec<Record>, StoreError> {
-        let (records, marked) = (self.store.load()?, self.marked());
+        let (records, marked) = (self.store.load().map_err(with_advice)?, self.marked());
         match Note::Commit.find::<u64>(&records)? {
             Some(last) if last < marked => Err(StoreError::Damaged(format!(
                 "it ends at commit {last}, and commit {marked} was made: the rest is damaged, or this is an \
                  older copy. To go on without what is missing, remove the file `{FILE_NAME}` beside it"
+            ))),
+            None if marked > 0 => Err(StoreError::Damaged(format!(
+                "`{}` is missing or new, and commit {marked} was made. Put it back or, to start empty, remove \
+                 the file `{FILE_NAME}`",
+                RedbStore::FILE_NAME
             ))),
             _ => Ok(records),
         }
@@ -53,5 +58,14 @@ impl<S: Store> Store for WithCommitMarker<S> {
             _ = self.marker.write_all_at(&number.to_le_bytes(), 0);
         }
         Ok(())
+    }
+}
+
+fn with_advice(error: StoreError) -> StoreError {
+    match error {
+        StoreError::Damaged(cause) => {
+            StoreError::Damaged(format!("{cause}. `inboxd salvage` saves what can be read"))
+        }
+        error => error,
     }
 }

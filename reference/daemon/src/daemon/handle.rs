@@ -1,11 +1,18 @@
 //! How sockets, doors and the hub talk to the loop.
 
-use inbox_protocol::{Caller, FileOutcome, Message, MessageId, Receipt, Session, SessionId};
-use serde_json::Value;
-use tokio::sync::{mpsc, oneshot};
+use std::sync::Arc;
 
-use super::state::State;
-use crate::api::{ExpiryRecord, MessageStatus, SessionReport};
+use inbox_protocol::open::{Caller, FileOutcome, InputKind, Message, MessageId, Receipt, Session, SessionId};
+use inbox_reference::Record;
+use serde_json::Value;
+use tokio::sync::{mpsc, oneshot, watch};
+
+use super::{events::EventPage, state::State};
+use crate::{
+    SessionReport, Turn,
+    bodies::{ExpiryList, MessageList, MessageStatus, Page, SessionStatus},
+    metrics::Metrics,
+};
 
 /// Work for the loop.
 pub(super) type Job = Box<dyn FnOnce(&mut State) + Send>;
@@ -28,6 +35,18 @@ pub enum Refusal {
     /// The session's state is known from its agent's turns.
     #[error("inboxd runs the agent of the session {0:?}, and keeps its state itself")]
     Managed(SessionId),
+    /// The config has no such template.
+    #[error("the config file has no [agents.{0}]")]
+    UnknownAgent(String),
+    /// The request is malformed.
+    #[error("{0}")]
+    Invalid(String),
+    /// It is not for this caller to do.
+    #[error("{0}")]
+    Forbidden(String),
+    /// It cannot be done as things stand.
+    #[error("{0}")]
+    Conflict(String),
     /// The store cannot be written.
     #[error("{0}")]
     Storage(String),
@@ -38,12 +57,15 @@ pub enum Refusal {
 
 /// The way to a running daemon. Every answer comes after the commit of whatever it says.
 #[derive(Clone)]
-pub struct Handle(mpsc::Sender<Job>);
+pub struct Handle {
+    jobs: mpsc::Sender<Job>,
+    pub(crate) metrics: Metrics,
+}
 
 impl Handle {
-    pub(super) fn new(backlog: usize) -> (Self, mpsc::Receiver<Job>) {
+    pub(super) fn new(backlog: usize, metrics: Metrics) -> (Self, mpsc::Receiver<Job>) {
         let (sender, receiver) = mpsc::channel(backlog);
-        (Self(sender), receiver)
+        (Self { jobs: sender, metrics }, receiver)
     }
 
     /// Takes a request of the contract.
@@ -68,10 +90,14 @@ impl Handle {
 
     /// Gives an owner a session's unread mail.
     pub async fn read(&self, caller: Caller, id: SessionId) -> Result<Vec<Message>, Refusal> {
-        self.ask(move |state| state.check_owner(&caller, &id).and_then(|()| state.read(id))).await
+        self.ask(move |state| {
+            state.check_owner(&caller, &id)?;
+            state.read(id.clone()).inspect(|messages| state.read_by_owner(&id, messages))
+        })
+        .await
     }
 
-    pub(crate) async fn sessions(&self, caller: Caller) -> Result<Vec<Session>, Refusal> {
+    pub(crate) async fn sessions(&self, caller: Caller) -> Result<Vec<SessionStatus>, Refusal> {
         self.ask(move |state| Ok(state.sessions_of(&caller))).await
     }
 
@@ -79,16 +105,60 @@ impl Handle {
         &self,
         caller: Caller,
         id: SessionId,
-    ) -> Result<Vec<MessageStatus>, Refusal> {
-        self.ask(move |state| state.messages_for(&caller, &id)).await
+        page: Page,
+    ) -> Result<MessageList, Refusal> {
+        self.ask(move |state| state.messages_for(&caller, &id, page)).await
     }
 
     pub(crate) async fn status(&self, caller: Caller, id: MessageId) -> Result<MessageStatus, Refusal> {
-        self.ask(move |state| state.status(&caller, id)).await
+        self.ask(move |state| state.status(&caller, &id)).await
     }
 
-    pub(crate) async fn expired(&self, caller: Caller) -> Result<Vec<ExpiryRecord>, Refusal> {
-        self.ask(move |state| state.expired(&caller)).await
+    /// A message's status and, while its outcome is pending, what tells of its next change.
+    pub(crate) async fn watch(
+        &self,
+        caller: Caller,
+        id: MessageId,
+    ) -> Result<(MessageStatus, Option<watch::Receiver<()>>), Refusal> {
+        self.ask(move |state| state.watch(&caller, &id)).await
+    }
+
+    pub(crate) async fn expired(&self, caller: Caller, page: Page) -> Result<ExpiryList, Refusal> {
+        self.ask(move |state| state.expired(&caller, page)).await
+    }
+
+    pub(crate) async fn events(&self, caller: Caller, after: Option<u64>) -> Result<EventPage, Refusal> {
+        self.ask(move |state| state.core().map(|_| state.events.after(&caller, after, state.now))).await
+    }
+
+    /// Whether the store works.
+    pub(crate) async fn check(&self) -> Result<(), Refusal> {
+        self.ask(|state| state.core().map(drop)).await
+    }
+
+    /// Brings the gauges up to date.
+    pub(crate) async fn measure(&self) {
+        self.tell(|state| state.measure()).await;
+    }
+
+    /// All that is stored.
+    pub(crate) async fn records(&self) -> Result<Vec<Record>, Refusal> {
+        self.submit(|state, responder| state.batch.backups.push(responder)).await
+    }
+
+    /// Takes a door's word for how the turn on these messages ended. That holds even if it cannot be stored.
+    pub(crate) async fn turn_ended(&self, messages: Vec<MessageId>, turn: Turn) {
+        self.tell(move |state| state.end_turn(messages, &Arc::new(turn))).await;
+    }
+
+    /// Takes what a door says is wrong, or that nothing is any more.
+    pub(crate) async fn door_remark(&self, id: SessionId, remark: Option<String>) {
+        self.tell(move |state| _ = state.sessions.get_mut(&id).map(|it| it.remark = remark)).await;
+    }
+
+    /// Takes a door's word that its agent is between two steps, and can be steered.
+    pub(crate) async fn step(&self, session_id: SessionId) {
+        self.tell(move |state| state.tell(InputKind::ToolCall { session_id })).await;
     }
 
     /// Takes a door's word for the state of the agent that it runs. That holds even if it cannot be stored.
@@ -120,7 +190,7 @@ impl Handle {
         job: impl FnOnce(&mut State, Responder<T>) + Send + 'static,
     ) -> Result<T, Refusal> {
         let (responder, answer) = oneshot::channel();
-        self.0.send(Box::new(|state| job(state, responder))).await.map_err(|_| Refusal::CutOff)?;
+        self.jobs.send(Box::new(|state| job(state, responder))).await.map_err(|_| Refusal::CutOff)?;
         answer.await.map_err(|_| Refusal::CutOff)?
     }
 }

@@ -1,18 +1,25 @@
 //! The loop: take what has come in, give it to the core, commit, and only then let anything out.
 
 mod backlog;
+mod catalog;
 mod commit_marker;
+mod copy;
+mod events;
+mod fates;
 mod handle;
+mod membership;
 mod notes;
 mod queries;
+mod sent;
 mod sessions;
 mod state;
 mod trace;
+mod withdraw;
 
 use std::{collections::BTreeMap, mem, pin::pin, sync::Arc, time::Duration};
 
 use inbox_protocol::open::{
-    Call, Caller, EventKind, InputKind, MachineId, Millis, OfferOutcome, SessionId, Timestamp,
+    Call, Caller, EventKind, InputKind, MachineId, Message, Millis, OfferOutcome, SessionId, Timestamp,
 };
 use inbox_reference::{Record, Store, StoreError};
 use tokio::{
@@ -23,10 +30,15 @@ use tokio::{
 use tracing::{error, info, warn};
 
 pub(crate) use self::{
-    backlog::StoredConversation, commit_marker::WithCommitMarker, notes::stored_machine,
-    sessions::stored_owner,
+    backlog::StoredConversation,
+    commit_marker::WithCommitMarker,
+    copy::as_copy,
+    events::EventPage,
+    membership::{Members, Template, stored_members},
+    notes::stored_machine,
 };
 use self::{
+    fates::Fates,
     handle::Job,
     notes::Note,
     state::{Batch, State},
@@ -35,7 +47,7 @@ pub use self::{
     handle::{Handle, Refusal},
     trace::Recorder,
 };
-use crate::{CarryAnswer, Door, Hub};
+use crate::{CarryAnswer, Door, Hub, metrics::Metric};
 
 /// The most requests that share a commit.
 const BATCH_LIMIT: usize = 256;
@@ -85,7 +97,7 @@ pub struct Daemon<S, D, H> {
     recorder: Option<Recorder>,
     jobs: mpsc::Receiver<Job>,
     offers: JoinSet<(SessionId, OfferOutcome)>,
-    carries: JoinSet<(Call, CarryAnswer)>,
+    carries: JoinSet<(Call, Box<Message>, CarryAnswer)>,
     /// The number of the last commit that was tried. Each commit stores its own.
     commits: u64,
     /// The batch whose commit failed, until the store is reopened and shows whether it is there.
@@ -96,7 +108,7 @@ pub struct Daemon<S, D, H> {
 enum Arrival {
     Job(Job),
     Offer(SessionId, OfferOutcome),
-    Carry(Call, CarryAnswer),
+    Carry(Call, Box<Message>, CarryAnswer),
     Time,
 }
 
@@ -105,16 +117,19 @@ impl<S: Store, D: Door, H: Hub> Daemon<S, D, H> {
     pub fn new(
         settings: Settings,
         store: S,
-        records: Vec<Record>,
+        mut records: Vec<Record>,
         door: Arc<D>,
         hub: Arc<H>,
     ) -> Result<(Self, Handle), StoreError> {
         let Settings { machine, params, sessions, clock, recorder } = settings;
-        let (handle, jobs) = Handle::new(BATCH_LIMIT);
         let commits = Note::Commit.find(&records)?.unwrap_or(0);
         let mut state = State::new(machine, params.into(), clock(), recorder.is_some());
+        let (handle, jobs) = Handle::new(BATCH_LIMIT, state.metrics.clone());
+        state.batch.writes = copy::take_into_use(&mut records, state.now);
+        state.fates = Fates::new(&records);
         state.take_sessions(&records, sessions)?;
         state.start(records);
+        state.end_turns_of_the_last_run();
         state.await_agents();
         // Makes the start a commit, which ties a new trace to the store.
         state.batch.writes.push(Note::Trace.delete());
@@ -142,7 +157,7 @@ impl<S: Store, D: Door, H: Hub> Daemon<S, D, H> {
                     Arrival::Time
                 }
                 Some(Ok((session_id, outcome))) = self.offers.join_next() => Arrival::Offer(session_id, outcome),
-                Some(Ok((call, answer))) = self.carries.join_next() => Arrival::Carry(call, answer),
+                Some(Ok((call, message, answer))) = self.carries.join_next() => Arrival::Carry(call, message, answer),
                 Some(job) = self.jobs.recv() => Arrival::Job(job),
                 () = sleep(pause) => Arrival::Time,
             };
@@ -184,8 +199,11 @@ impl<S: Store, D: Door, H: Hub> Daemon<S, D, H> {
     fn take(&mut self, arrival: Arrival) {
         match arrival {
             Arrival::Job(job) => job(&mut self.state),
-            Arrival::Offer(session_id, outcome) => self.state.offer_answered(&session_id, outcome),
-            Arrival::Carry(call, answer) => self.state.tell(answer.into_input(call)),
+            Arrival::Offer(session_id, outcome) => {
+                self.state.metrics.count(Metric::Offers, outcome.as_str());
+                self.state.offer_answered(&session_id, outcome);
+            }
+            Arrival::Carry(call, message, answer) => self.state.carry_answered(call, &message, answer),
             Arrival::Time => {}
         }
     }
@@ -194,8 +212,8 @@ impl<S: Store, D: Door, H: Hub> Daemon<S, D, H> {
         while let Some(Ok((session_id, outcome))) = self.offers.try_join_next() {
             self.take(Arrival::Offer(session_id, outcome));
         }
-        while let Some(Ok((call, answer))) = self.carries.try_join_next() {
-            self.take(Arrival::Carry(call, answer));
+        while let Some(Ok((call, message, answer))) = self.carries.try_join_next() {
+            self.take(Arrival::Carry(call, message, answer));
         }
         for _ in 1..BATCH_LIMIT {
             let Ok(job) = self.jobs.try_recv() else { break };
@@ -221,7 +239,9 @@ impl<S: Store, D: Door, H: Hub> Daemon<S, D, H> {
             self.commits += 1;
             batch.writes.push(Note::Commit.put(&self.commits));
             batch.writes.extend(self.recorder.as_ref().map(|recorder| recorder.note(&batch.trace)));
-            if let Err(cause) = self.store.commit(&batch.writes) {
+            let committed = self.store.commit(&batch.writes);
+            self.state.metrics.count(Metric::Commits, if committed.is_ok() { "ok" } else { "failed" });
+            if let Err(cause) = committed {
                 error!(%cause, "a commit failed");
                 self.state.stop(cause.to_string());
                 self.carries = JoinSet::new();
@@ -237,7 +257,7 @@ impl<S: Store, D: Door, H: Hub> Daemon<S, D, H> {
         }
         for (call, message) in batch.carries {
             let hub = self.hub.clone();
-            self.carries.spawn(async move { (call, hub.carry(message).await) });
+            self.carries.spawn(async move { (call, Box::new(message.clone()), hub.carry(message).await) });
         }
         true
     }
@@ -251,6 +271,9 @@ impl<S: Store, D: Door, H: Hub> Daemon<S, D, H> {
             warn!(?message_id, reason = %expiry.reason, attempts = expiry.attempts, "expired");
         }
         self.state.answer(batch);
+        for responder in batch.backups.drain(..) {
+            _ = responder.send(self.store.load().map_err(|cause| Refusal::Storage(cause.to_string())));
+        }
     }
 
     /// After a failed commit the core was ahead of the store, so it is rebuilt from the store, as after a kill.
@@ -289,5 +312,3 @@ impl<S: Store, D: Door, H: Hub> Daemon<S, D, H> {
         }
     }
 }
-mod tmp;
-pub(crate) use tmp::*;

@@ -10,8 +10,6 @@ use serde::{
 };
 use serde_json::{Value, json};
 
-const SESSION_PREFIX: &str = "session/";
-
 /// The name of a note.
 pub(super) enum Note<'a> {
     /// The machine whose mail this is.
@@ -27,6 +25,16 @@ pub(super) enum Note<'a> {
     Backlog(&'a str),
     /// What is known of a message that was written to an agent.
     Prompted(&'a str),
+    /// What has come of a message.
+    Fate(&'a str),
+    /// A message for another machine that asked for a notice.
+    Sent(&'a str),
+    /// The ids from before those were listed.
+    Unlisted,
+    /// The events of one commit, by the id of the first.
+    Events(&'a str),
+    /// The store is a copy, and has not been used yet.
+    Copy,
 }
 
 impl Note<'_> {
@@ -35,10 +43,16 @@ impl Note<'_> {
             Self::Machine => "machine".into(),
             Self::Commit => "commit".into(),
             Self::Trace => "trace".into(),
-            Self::Session(id) => format!("{SESSION_PREFIX}{id}"),
+            Self::Session(id) => format!("session/{id}"),
             Self::Conversation(id) => format!("conversation/{id}"),
             Self::Backlog(id) => format!("backlog/{id}"),
             Self::Prompted(id) => format!("prompted/{id}"),
+            Self::Fate(id) => format!("fate/{id}"),
+            Self::Sent(id) => format!("sent/{id}"),
+            Self::Unlisted => "unlisted".into(),
+            // The newest sorts right before `commit`, so both are on one page of the store.
+            Self::Events(id) => format!("change/{id}"),
+            Self::Copy => "copy".into(),
         }
     }
 
@@ -77,11 +91,6 @@ impl Note<'_> {
         let wanted = self.name();
         notes(records).find(|(name, _)| *name == wanted).map(decode).transpose()
     }
-}
-
-/// The note of every session.
-pub(super) fn session_notes<T: DeserializeOwned>(records: &[Record]) -> Result<Vec<T>, StoreError> {
-    notes(records).filter(|(name, _)| name.starts_with(SESSION_PREFIX)).map(decode).collect()
 }
 
 /// The machine that a store belongs to, unless it is new.

@@ -3,32 +3,37 @@
 use std::{collections::BTreeMap, mem};
 
 use inbox_protocol::open::{
-    Call, Caller, InputKind, Message, OfferOutcome, Session, SessionId, SessionState,
+    Call, Caller, InputKind, Message, OfferOutcome, Session, SessionId, SessionState, Timestamp,
 };
 use inbox_reference::{Record, StoreError};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    DeclaredSession, DoorKind, Refusal,
-    backlog::Backlogs,
-    notes::{Note, session_notes},
-    state::State,
+    DeclaredSession, DoorKind, Refusal, backlog::Backlogs, membership::Template, notes::Note, state::State,
 };
-use crate::api::SessionReport;
+use crate::{SessionReport, bodies::Change};
 
 pub(super) struct Registration {
-    kept: Kept,
+    pub kept: Kept,
     pub door: Option<DoorKind>,
+    /// What its door says is wrong.
+    pub remark: Option<String>,
     offer: Option<OpenOffer>,
 }
 
 /// What outlasts a restart.
 #[derive(PartialEq, Serialize, Deserialize)]
-struct Kept {
+pub(super) struct Kept {
     /// As last reported, or as its door has shown it since.
-    session: Session,
+    pub session: Session,
     /// Its `allow` is the configuration's, and so holds only for as long as that says it.
-    allow_is_declared: bool,
+    pub allow_is_declared: bool,
+    /// When it entered its state.
+    since: Option<Timestamp>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub template: Option<Template>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub removed: bool,
     /// Where the first release kept an agent's backlog. A start moves it to notes of its own.
     #[serde(default, skip_serializing)]
     backlog: Vec<Message>,
@@ -46,11 +51,42 @@ impl Registration {
     fn new(session_id: SessionId, owner: Caller) -> Self {
         let (state, allow) = (SessionState::Idle, Vec::new());
         let session = Session { session_id, state, draft: false, owner, allow, turn_end: None };
-        Self::from(Kept { session, allow_is_declared: false, backlog: Vec::new() })
+        Self::from(Kept {
+            session,
+            allow_is_declared: false,
+            since: None,
+            template: None,
+            removed: false,
+            backlog: Vec::new(),
+        })
     }
 
     pub fn session(&self) -> &Session {
         &self.kept.session
+    }
+
+    pub fn since(&self) -> Option<Timestamp> {
+        self.kept.since
+    }
+
+    pub fn template(&self) -> Option<&Template> {
+        self.kept.template.as_ref()
+    }
+
+    pub fn is_removed(&self) -> bool {
+        self.kept.removed
+    }
+
+    /// What keeps mail from going in, for people.
+    pub fn obstacle(&self) -> Option<String> {
+        let doorless =
+            self.door.is_none().then(|| "the session has no door, and gets its mail by `read`".into());
+        self.remark.clone().or(doorless)
+    }
+
+    /// All that an event tells of it.
+    fn outward(&self) -> Option<(SessionState, bool)> {
+        (!self.is_removed()).then_some((self.session().state, self.session().draft))
     }
 
     /// A core knows nothing of an earlier one's offer, so to it the door is busy with that (QUEUE-1).
@@ -76,13 +112,8 @@ impl Registration {
 
 impl From<Kept> for Registration {
     fn from(kept: Kept) -> Self {
-        Self { kept, door: None, offer: None }
+        Self { kept, door: None, remark: None, offer: None }
     }
-}
-
-/// Whose a session was at the last run, if it was there.
-pub(crate) fn stored_owner(records: &[Record], id: &SessionId) -> Result<Option<Caller>, StoreError> {
-    Ok(Note::Session(id).find::<Kept>(records)?.map(|kept| kept.session.owner))
 }
 
 impl State {
@@ -93,26 +124,16 @@ impl State {
         declared: BTreeMap<SessionId, DeclaredSession>,
     ) -> Result<(), StoreError> {
         self.backlogs = Backlogs::load(records)?;
-        for mut kept in session_notes::<Kept>(records)? {
+        for (id, mut kept) in Note::Session("").all::<SessionId, Kept>(records)? {
             if !kept.backlog.is_empty() {
                 self.backlogs.keep(mem::take(&mut kept.backlog));
             }
-            if mem::take(&mut kept.allow_is_declared) {
-                kept.session.allow.clear();
-            }
-            self.sessions.insert(kept.session.session_id.clone(), kept.into());
+            self.sessions.entry(id).or_insert(kept.into()).declare(None);
         }
-        for (id, DeclaredSession { owner, allow, door }) in declared {
-            let registration = self.register(&id, &owner);
-            registration.door = door;
-            registration.kept.allow_is_declared = allow.is_some();
+        for (id, declared) in declared {
+            let (door, registration) = (declared.door, self.register(&id, &declared.owner));
+            registration.declare(Some(declared));
             let session = &mut registration.kept.session;
-            if session.owner != owner {
-                (session.owner, session.allow) = (owner, Vec::new());
-            }
-            if let Some(allow) = allow {
-                session.allow = allow;
-            }
             // The last run's agent is gone, and a turn of its has died with it.
             if door == Some(DoorKind::Agent) {
                 (session.state, session.draft, session.turn_end) = (SessionState::Ended, false, None);
@@ -131,11 +152,11 @@ impl State {
 
     pub fn store_changed_sessions(&mut self, records: &[Record]) {
         self.batch.writes.extend(self.backlogs.missing_from(records));
-        let stored = session_notes::<Kept>(records).unwrap_or_default();
-        let stored: BTreeMap<_, _> = stored.iter().map(|kept| (&kept.session.session_id, kept)).collect();
-        for (id, Registration { kept, .. }) in &self.sessions {
-            if stored.get(id) != Some(&kept) {
-                self.batch.writes.push(Note::Session(id).put(kept));
+        let mut stored: BTreeMap<SessionId, Kept> = Note::Session("").all(records).unwrap_or_default();
+        for id in self.sessions.keys().cloned().collect::<Vec<_>>() {
+            let stored = stored.remove(&id).map(Registration::from);
+            if stored.as_ref().map(|it| &it.kept) != Some(&self.sessions[&id].kept) {
+                self.store_session(&id, stored.and_then(|it| it.outward()));
             }
         }
     }
@@ -155,6 +176,9 @@ impl State {
         self.check_owner(&caller, id)?;
         if door == Some(DoorKind::Agent) {
             return Err(Refusal::Managed(id.clone()));
+        }
+        if self.is_removed(id) {
+            self.change(id, |registration| registration.kept.removed = false);
         }
         self.report(id, report);
         self.core()?;
@@ -199,27 +223,45 @@ impl State {
         if let Some(call) = call {
             self.tell(InputKind::OfferResult { call, outcome });
         }
-        if overtaken || call.is_none() {
+        if self.is_removed(id) {
+            self.withdraw_unread(id);
+            self.report(id, SessionState::Ended.into());
+        } else if overtaken || call.is_none() {
             self.tell_core_of(id);
         }
     }
 
-    fn register(&mut self, id: &SessionId, owner: &Caller) -> &mut Registration {
+    pub fn register(&mut self, id: &SessionId, owner: &Caller) -> &mut Registration {
         self.sessions.entry(id.clone()).or_insert_with(|| Registration::new(id.clone(), owner.clone()))
     }
 
     /// While the store is down the change is only remembered, and the next start stores it.
-    fn change(&mut self, id: &SessionId, change: impl FnOnce(&mut Registration)) {
-        let running = self.is_running();
-        if let Some(registration) = self.sessions.get_mut(id) {
-            change(registration);
-            self.batch.writes.extend(running.then(|| Note::Session(id).put(&registration.kept)));
+    pub fn change(&mut self, id: &SessionId, change: impl FnOnce(&mut Registration)) {
+        let Some(registration) = self.sessions.get_mut(id) else { return };
+        let before = registration.outward().filter(|_| registration.since().is_some());
+        change(registration);
+        if self.is_running() {
+            self.store_session(id, before);
         }
     }
 
-    fn tell_core_of(&mut self, id: &SessionId) {
+    fn store_session(&mut self, id: &SessionId, before: Option<(SessionState, bool)>) {
+        let Some(registration) = self.sessions.get_mut(id) else { return };
+        if let Some((state, draft)) = registration.outward().filter(|after| Some(*after) != before) {
+            if before.is_none_or(|(earlier, _)| earlier != state) {
+                registration.kept.since = Some(self.now);
+            }
+            let change = Change::Session { session_id: id.clone(), state, draft };
+            self.events.add(self.now, change, vec![registration.session().owner.clone()]);
+        }
+        self.batch.writes.push(Note::Session(id).put(&registration.kept));
+    }
+
+    pub fn tell_core_of(&mut self, id: &SessionId) {
         if let Some(registration) = self.sessions.get(id) {
-            self.tell(InputKind::Session(registration.for_core()));
+            let (reported, for_core) = (registration.session().clone(), registration.for_core());
+            self.session_reported(&reported);
+            self.tell(InputKind::Session(for_core));
         }
     }
 }

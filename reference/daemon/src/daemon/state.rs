@@ -6,18 +6,27 @@ use std::{
 };
 
 use inbox_protocol::open::{
-    Call, Caller, EventKind, Expiry, FileOutcome, Init, Input, InputKind, MachineId, Message, MessageId,
-    OfferOutcome, Output, Params, Receipt, SessionId, Timestamp,
+    Call, Caller, EventKind, Expiry, FileOutcome, Init, Input, InputKind, Kind, MachineId, Message,
+    MessageId, OfferOutcome, Output, Params, Reason, Receipt, RefusedBy, SessionId, Timestamp, shorten,
 };
-use inbox_reference::{Core, OpenStep, Record, Write};
+use inbox_reference::{Core, OpenStep, Record, Write, rejection};
 use serde_json::Value;
 
 use super::{
     Refusal,
     backlog::Backlogs,
+    catalog::Catalog,
+    events::EventLog,
+    fates::Fates,
     handle::{Answer, Responder},
     notes::Note,
+    sent::SentMail,
     sessions::Registration,
+};
+use crate::{
+    CarryAnswer,
+    bodies::word,
+    metrics::{Metric, Metrics},
 };
 
 /// The work of one commit: what to store, and what to let out once that is done.
@@ -35,6 +44,8 @@ pub(super) struct Batch {
     pub carries: Vec<(Call, Message)>,
     pub expiries: Vec<(MessageId, Expiry)>,
     pub answers: Vec<Answer>,
+    /// Those who want all that is stored, once it is.
+    pub backups: Vec<Responder<Vec<Record>>>,
     /// The requests that came in with it.
     requests: Vec<Call>,
     /// These can also be for requests of earlier batches, which hung on an offer.
@@ -48,6 +59,11 @@ pub(super) struct State {
     pub next_tick: Option<Timestamp>,
     pub sessions: BTreeMap<SessionId, Registration>,
     pub backlogs: Backlogs,
+    pub catalog: Catalog,
+    pub fates: Fates,
+    pub events: EventLog,
+    pub metrics: Metrics,
+    sent: SentMail,
     pub batch: Batch,
     /// The daemon is shutting down, and opens no more offers.
     pub closing: bool,
@@ -63,6 +79,11 @@ pub(super) struct State {
 impl State {
     pub fn new(machine: MachineId, params: Params, now: Timestamp, tracing: bool) -> Self {
         Self {
+            catalog: Catalog::new(machine.clone(), &[]),
+            fates: Fates::default(),
+            events: EventLog::default(),
+            metrics: Metrics::default(),
+            sent: SentMail::default(),
             machine,
             params,
             now,
@@ -81,6 +102,11 @@ impl State {
 
     pub fn start(&mut self, records: Vec<Record>) {
         self.batch.starts = true;
+        self.catalog = Catalog::new(self.machine.clone(), &records);
+        self.events = EventLog::new(&records);
+        self.sent = SentMail::new(&records, &self.machine, &self.params, self.now, &mut self.batch.writes);
+        let stored_fates = Fates::new(&records);
+        self.forget_removed_sessions();
         self.store_changed_sessions(&records);
         if !Note::Machine.is_in(&records) {
             self.batch.writes.push(Note::Machine.put(&self.machine));
@@ -93,6 +119,7 @@ impl State {
         let init = Init::new(self.machine.clone(), Default::default(), self.params, sessions);
         let (core, step) = Core::start_open(&init, self.now, records);
         self.core = Some(core);
+        self.store_changed_fates(&stored_fates);
         self.absorb(Input::new(InputKind::Init(Box::new(init)), self.now), step);
     }
 
@@ -100,6 +127,7 @@ impl State {
     pub fn stop(&mut self, failure: String) {
         self.core = None;
         self.failure = failure;
+        self.fates.watched.clear();
         self.next_tick = None;
         self.sessions.values_mut().for_each(Registration::orphan_offer);
     }
@@ -124,13 +152,68 @@ impl State {
             _ = responder.send(Err(self.storage_error()));
             return;
         }
-        let call = self.next_call();
+        let call = self.submit(caller, request);
         self.open_requests.insert(call, responder);
         self.batch.requests.push(call);
-        self.tell(InputKind::Inject { call, caller, request });
     }
 
-    pub fn file(&mut self, message: Message) -> Result<(FileOutcome, Option<String>), Refusal> {
+    /// Takes an `after_turn` request, whose receipt hangs on nothing.
+    pub fn queue(&mut self, caller: Caller, request: Value) -> Result<Receipt, Refusal> {
+        let call = self.submit(caller, request);
+        let receipt = self.batch.receipts.extract_if(.., |(answered, _)| *answered == call).next();
+        receipt.map(|(_, receipt)| receipt).ok_or_else(|| self.storage_error())
+    }
+
+    /// The core cannot forget a session, so a request that names a removed one does not get to it.
+    fn submit(&mut self, caller: Caller, request: Value) -> Call {
+        let call = self.next_call();
+        let is_local = request["machine"].as_str().is_none_or(|machine| *machine == *self.machine);
+        let named = [request["session_id"].as_str().filter(|_| is_local), request["from"].as_str()];
+        let removed = named.into_iter().flatten().find(|id| self.is_removed(id)).map(String::from);
+        match removed {
+            Some(id) => {
+                let detail = format!("the session {id:?} was removed");
+                self.batch.receipts.push((call, rejection(&request, Reason::UnknownSession, detail)));
+            }
+            None => self.tell(InputKind::Inject { call, caller, request }),
+        }
+        call
+    }
+
+    pub fn carry_answered(&mut self, call: Call, message: &Message, answer: CarryAnswer) {
+        let detail = match &answer {
+            CarryAnswer::Filed | CarryAnswer::Offline => None,
+            CarryAnswer::Unreachable => {
+                Some("no answer came through the hub, or the config names none".into())
+            }
+            CarryAnswer::Refused { by, detail } => {
+                let who = if *by == RefusedBy::Hub { "the hub" } else { &message.machine };
+                Some(format!(
+                    "{who} refused it: {}",
+                    shorten(detail.as_deref().unwrap_or("no reason given"), 200)
+                ))
+            }
+        };
+        self.explain(&message.message_id, detail);
+        let input = answer.into_input(call);
+        if let InputKind::CarryResult { outcome, .. } = &input {
+            self.metrics.count(Metric::Carries, &word(outcome));
+        }
+        self.tell(input);
+    }
+
+    pub fn file(&mut self, mut message: Message) -> Result<(FileOutcome, Option<String>), Refusal> {
+        self.core()?;
+        let refused = |detail: &str| Ok((FileOutcome::Refused, Some(detail.into())));
+        if self.is_removed(&message.session_id) && !self.catalog.holds(&message.message_id) {
+            return refused("there is no such session");
+        }
+        if message.kind == Kind::Notice {
+            match self.sent.admit(message, &self.params, self.now, &mut self.batch.writes) {
+                Some(notice) => message = notice,
+                None => return refused("it answers no message that went there and asked for a notice"),
+            }
+        }
         let call = self.next_call();
         match self.ask(InputKind::File { call, message: Box::new(message) }) {
             Some(Output::FileResult { outcome, detail, .. }) => Ok((outcome, detail)),
@@ -152,7 +235,7 @@ impl State {
     }
 
     /// The same, for an input that is answered in its own reply.
-    fn ask(&mut self, kind: InputKind) -> Option<Output> {
+    pub fn ask(&mut self, kind: InputKind) -> Option<Output> {
         let input = Input::new(kind, self.now);
         let step = self.core.as_mut()?.handle_open(&input);
         self.absorb(input, step)
@@ -164,7 +247,12 @@ impl State {
         let mut answer = None;
         let mut steps = VecDeque::from([(input, step)]);
         while let Some((input, OpenStep { reply, writes })) = steps.pop_front() {
-            self.batch.writes.extend(writes);
+            for write in writes {
+                if let Some((message, moved)) = self.catalog.follow(&write) {
+                    self.message_moved(&message, moved);
+                }
+                self.batch.writes.push(write);
+            }
             self.next_tick = reply.next_tick_ms;
             if self.tracing {
                 let (machine, reply) = (self.machine.clone(), reply.clone());
@@ -180,12 +268,24 @@ impl State {
                             steps.push_back((input, step));
                         }
                     },
-                    Output::Carry { call, message } => self.batch.carries.push((call, message)),
-                    Output::Receipt { call, receipt } => self.batch.receipts.push((call, receipt)),
+                    Output::Carry { call, message } => {
+                        self.batch.writes.extend(self.sent.add(&message));
+                        self.batch.carries.push((call, message));
+                    }
+                    Output::Receipt { call, mut receipt } => {
+                        if receipt.reason == Some(Reason::QueueFull) {
+                            let limit = self.params.queue_capacity;
+                            receipt.detail =
+                                Some(format!("the session's queue is full: `queue_capacity` is {limit}"));
+                        }
+                        self.batch.receipts.push((call, receipt));
+                    }
                     Output::Expired { message_id, expiry, .. } => {
                         self.batch.expiries.push((message_id, expiry))
                     }
-                    Output::Mail { .. } | Output::FileResult { .. } => answer = Some(output),
+                    Output::Mail { .. } | Output::FileResult { .. } | Output::CancelResult { .. } => {
+                        answer = Some(output)
+                    }
                     _ => {}
                 }
             }
@@ -204,6 +304,9 @@ impl State {
     }
 
     pub fn take_batch(&mut self) -> Batch {
+        if self.is_running() {
+            self.events.store(&mut self.batch.writes);
+        }
         Batch { now: self.now, ..mem::take(&mut self.batch) }
     }
 
@@ -224,6 +327,7 @@ impl State {
                 _ = responder.send(Err(self.storage_error()));
             }
         }
+        batch.backups.drain(..).for_each(|responder| _ = responder.send(Err(self.storage_error())));
         batch.answers.drain(..).for_each(|answer| answer(Some(self.storage_error())));
         self.drop_open_requests();
     }
@@ -233,11 +337,11 @@ impl State {
         self.open_requests.clear();
     }
 
-    fn storage_error(&self) -> Refusal {
+    pub fn storage_error(&self) -> Refusal {
         Refusal::Storage(self.failure.clone())
     }
 
-    fn next_call(&mut self) -> Call {
+    pub fn next_call(&mut self) -> Call {
         self.last_call.0 += 1;
         self.last_call
     }

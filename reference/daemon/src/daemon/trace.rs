@@ -106,7 +106,7 @@ impl Recorder {
 }
 
 fn header(machine: &MachineId, began: Timestamp) -> String {
-    json_line(&TraceHeader::new(format!("{machine} since {}", crate::cli::date(began))))
+    json_line(&TraceHeader::new(format!("{machine} since {}", crate::time::date(began))))
 }
 
 /// Whether the file has something in it, and is as `header` as far as both go.

@@ -85,7 +85,6 @@ impl Doors {
     }
 
     /// Gives a session another door, or none. The old one has stopped before the new one starts.
-    #[allow(dead_code)]
     pub async fn set(&self, id: SessionId, config: Option<SessionConfig>) {
         let _changing = self.changing.lock().await;
         if self.doors().get(&id).zip(config.as_ref()).is_some_and(|(old, new)| old.config.has_door_of(new)) {

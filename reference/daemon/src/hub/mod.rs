@@ -1,5 +1,7 @@
 //! The hub: the one relay between machines.
 
+mod arrival;
+mod login;
 mod nats;
 mod parts;
 
@@ -44,6 +46,10 @@ pub enum CarryAnswer {
 }
 
 impl CarryAnswer {
+    fn refused(by: RefusedBy, detail: impl ToString) -> Self {
+        Self::Refused { by, detail: Some(detail.to_string()) }
+    }
+
     pub(crate) fn into_input(self, call: Call) -> InputKind {
         let (outcome, by) = match self {
             Self::Filed => (CarryOutcome::Filed, None),

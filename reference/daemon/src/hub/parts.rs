@@ -1,4 +1,5 @@
-//! A message can be larger than the server's `max_payload`, so it travels as one request for each part.
+//! A message can be larger than the server's `max_payload`, or than a slow link takes within the time-out.
+//! So it travels as one request for each part.
 
 use std::{collections::HashMap, time::Duration};
 
@@ -8,6 +9,7 @@ use tokio::time::Instant;
 
 /// Its value is `TRANSFER OFFSET SIZE`: a name for this carry, and this part's place in the whole.
 const HEADER: &str = "Inbox-Part";
+const MAX_PART_BYTES: usize = 16 << 10;
 /// Headers count towards the server's limit.
 const HEADER_ROOM: usize = 256;
 /// How long the parts of a message wait for the next.
@@ -20,7 +22,7 @@ pub(super) fn split(
     transfer: &str,
     max_payload: usize,
 ) -> impl Iterator<Item = (HeaderMap, Bytes)> {
-    let (size, step) = (whole.len(), max_payload.saturating_sub(HEADER_ROOM).max(1));
+    let (size, step) = (whole.len(), max_payload.saturating_sub(HEADER_ROOM).clamp(1, MAX_PART_BYTES));
     (0..size).step_by(step).map(move |offset| {
         let mut headers = HeaderMap::new();
         headers.insert(HEADER, format!("{transfer} {offset} {size}"));

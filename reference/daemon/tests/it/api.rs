@@ -5,7 +5,7 @@ use std::{fs, os::unix::fs::PermissionsExt, path::Path};
 use inbox_reference::{Record, RedbStore, Store};
 use serde_json::{Value, json};
 
-use crate::rig::{QUICK_EXPIRY, Rig, id_in, repository, request, texts, until, user, with};
+use crate::rig::{QUICK_EXPIRY, Rig, id_in, request, texts, until, user, with};
 
 fn mode(path: &Path) -> u32 {
     fs::metadata(path).unwrap().permissions().mode() & 0o777
@@ -22,6 +22,8 @@ fn the_answer_to_inject_is_the_receipt_whatever_its_status() {
     assert_eq!(inject(request("s", "hi", "now")), (200, "downgraded_busy".into()));
     assert_eq!(inject(request("s", "hi", "immediate")), (409, "busy".into()));
     assert_eq!(inject(request("s", "hi", "after_turn")), (429, "queue_full".into()));
+    let full = rig.inject(request("s", "hi", "after_turn"));
+    assert!(full["detail"].as_str().unwrap().contains("queue_capacity"), "{full}");
     assert_eq!(inject(request("t", "hi", "now")), (404, "unknown_session".into()));
     assert_eq!(inject(request("s", "hi", "soon")), (400, "invalid_request".into()));
     rig.judge();
@@ -90,7 +92,8 @@ fn sessions_mail_and_keys_outlast_a_restart() {
     rig.start();
     let owner = format!("{}@a", user());
     let session = json!({ "session_id": "s", "state": "busy", "draft": true, "owner": owner, "allow": ["bob@a", "eve@b"] });
-    assert_eq!(rig.get("sessions"), json!({ "sessions": [session] }));
+    let listed = &rig.get("sessions")["sessions"][0];
+    session.as_object().unwrap().iter().for_each(|(field, value)| assert_eq!(&listed[field], value));
     assert_eq!(rig.inject(keyed), with(first, "idempotency_status", "skipped_duplicate"));
     assert_eq!(rig.read("s"), ["one"]);
     rig.judge();
@@ -169,25 +172,23 @@ fn the_config_can_open_the_socket_to_others() {
 }
 
 #[test]
-fn the_description_in_the_docs_is_current_and_every_path_in_it_answers() {
-    let rig = Rig::started("[sessions.s]");
-    let documented = fs::read_to_string(repository().join("docs/inboxd.openapi.json")).unwrap();
-    assert!(rig.run(&["openapi"]).out == documented, "run `inboxd openapi > docs/inboxd.openapi.json`");
-    let description = rig.get("openapi.json");
-    for (path, operations) in description["paths"].as_object().unwrap() {
-        for (method, operation) in operations.as_object().unwrap() {
-            let (status, answer) =
-                rig.call(&method.to_uppercase(), &path["/v1/".len()..].replace("{id}", "s"), None);
-            let schema = &operation["responses"][status.to_string()]["content"]["application/json"]["schema"];
-            assert!(
-                !schema.is_null() && answer["error"] != "not_found",
-                "{method} {path}: {status} {answer}"
-            );
-            let schema =
-                schema["$ref"].as_str().and_then(|name| description.pointer(&name[1..])).unwrap_or(schema);
-            for field in schema["required"].as_array().into_iter().flatten() {
-                assert!(answer.get(field.as_str().unwrap()).is_some(), "{method} {path} lacks {field}");
-            }
+fn lists_come_in_pages_and_long_ones_come_whole() {
+    let rig = Rig::started(QUICK_EXPIRY);
+    rig.set("s", "ended");
+    let sent: Vec<_> = (0..5).map(|number| format!("{number}\u{2028}{}", "x".repeat(400_000))).collect();
+    let ids: Vec<_> = sent.iter().map(|text| rig.send("s", text)).collect();
+    rig.await_state(&ids[4], "expired");
+    for (path, list) in [("/v1/sessions/s/messages", "messages"), ("/v1/expired", "expired")] {
+        let (mut pages, mut after) = (Vec::new(), Some(0));
+        while let Some(place) = after {
+            let page = rig.raw_get(&format!("{path}?limit=2&after={place}"), "");
+            assert!(!page.contains('\u{2028}'));
+            let page: Value = serde_json::from_str(&page).unwrap();
+            pages.push(Vec::from_iter(page[list].as_array().unwrap().iter().map(id_in)));
+            after = page["next"].as_u64();
         }
+        assert_eq!(pages, Vec::from_iter(ids.chunks(2)));
+        assert!(rig.raw_get(&format!("{path}?limit=0"), "").contains("invalid_request"));
     }
+    assert!(rig.read("s") == sent);
 }

@@ -176,6 +176,57 @@ fn damage_to_the_last_commit_before_a_kill_does_not_pass_for_a_torn_write() {
 }
 
 #[test]
+fn a_folder_whose_store_is_gone_does_not_start_empty() {
+    let mut rig = Rig::started("[sessions.s]");
+    rig.send("s", "lost");
+    rig.stop();
+    fs::remove_file(rig.path("data").join(RedbStore::FILE_NAME)).unwrap();
+    assert_refused(&rig, "`inbox.redb` is missing");
+}
+
+#[test]
+fn salvage_saves_what_is_sound_and_names_the_rest() {
+    let mut rig = Rig::started("");
+    rig.set("s", "busy");
+    let text = |number| format!("text {number:03} {}", "-".repeat(1_000));
+    let ids: Vec<_> = (0..60).map(|number| rig.send("s", &text(number))).collect();
+    rig.stop();
+    let file = rig.path("data").join(RedbStore::FILE_NAME);
+    let damaged = with_flipped(&fs::read(&file).unwrap(), b"text 030");
+    fs::write(&file, &damaged).unwrap();
+    assert_refused(&rig, "`inboxd salvage`");
+
+    let salvage = rig.run(&["salvage", "--data", "data", "saved"]);
+    assert_eq!(salvage.code, 1, "{}", salvage.err);
+    assert!(fs::read(&file).unwrap() == damaged && rig.text("saved/damaged.txt").contains("uext 030"));
+    let is_lost = |number: &usize| salvage.out.contains(&format!("lost: message {} for a/s\n", ids[*number]));
+    let (lost, saved): (Vec<_>, Vec<_>) = (0..ids.len()).partition(is_lost);
+    assert!(lost.contains(&30) && lost.len() < 4, "{}", salvage.out);
+    assert!(rig.run(&["salvage", "--data", "data", "saved"]).err.contains("not empty"));
+    rig.start_as(rig.command(&["serve", "--data", "saved"]), &rig.path("socket"));
+    assert!(rig.read("s") == Vec::from_iter(saved.into_iter().map(text)));
+    assert!(!ids.contains(&rig.send("s", "new")));
+}
+
+#[test]
+fn no_route_acts_before_its_body_has_come() {
+    let rig = Rig::started("[sessions.s]");
+    let id = rig.send("s", "unread");
+    let begin = |line: &str| {
+        let mut stream = UnixStream::connect(rig.path("socket")).unwrap();
+        write!(stream, "{line} HTTP/1.1\r\nConnection: close\r\nContent-Length: 2\r\n\r\n").unwrap();
+        stream
+    };
+    let streams = ["POST /v1/sessions/s/read", "GET /v1/nothing", "DELETE /v1/inject"].map(begin);
+    (0..3).for_each(|_| assert_eq!(rig.status(&id)["state"], "waiting"));
+    for (mut stream, said) in streams.into_iter().zip(["unread", "not_found", "method_not_allowed"]) {
+        let mut answer = String::new();
+        stream.write_all(b"{}").and_then(|()| stream.read_to_string(&mut answer)).unwrap();
+        assert!(answer.contains(said), "{answer}");
+    }
+}
+
+#[test]
 fn a_folder_keeps_its_machine() {
     let mut rig = Rig::started("");
     rig.stop();
@@ -215,6 +266,8 @@ fn a_bad_config_is_refused_with_its_cause() {
         ("[nats]\nurl = 'nats://127.0.0.1:0'\nuser = 'a'", "go together"),
         ("[nats]\nurl = 'nats://127.0.0.1:0'\nca_file = 'missing.pem'", "missing.pem"),
         ("[nats]\nurl = 'gopher://127.0.0.1:0'", "NATS url"),
+        ("[nats]\nurl = ''", "names no host"),
+        ("[agents.a]", "agent \"a\": it needs a door"),
     ] {
         assert_refused(&Rig::new(config), cause);
     }

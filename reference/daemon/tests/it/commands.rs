@@ -27,7 +27,7 @@ fn inject_exits_0_if_accepted_1_if_rejected_and_2_with_no_receipt() {
 fn every_field_of_the_request_has_a_flag() {
     let rig = Rig::started("[sessions.mine]");
     let line = "inject --json --session s --delivery now --key k --machine b --notify-when-idle --from mine \
-                --user-turn --source ci --importance high -";
+                --notify-undelivered --steer --expires-in 1h --user-turn --source ci --importance high -";
     let text = "-\u{feff}two\r\nlines\n";
     let send =
         || serde_json::from_str::<Value>(&ran(rig.command(&words(line)), text.as_bytes()).out).unwrap();
@@ -37,6 +37,7 @@ fn every_field_of_the_request_has_a_flag() {
     let expected = json!({
         "machine": "b", "session_id": "s", "kind": "user_turn", "text": text, "source": "ci", "importance": "high",
         "notify": { "machine": "a", "session_id": "mine" },
+        "bounce_to": { "machine": "a", "session_id": "mine" }, "steer": true, "expires_in_ms": 3_600_000,
     });
     for (field, value) in expected.as_object().unwrap() {
         assert_eq!(&status[field], value, "{field}");
@@ -62,14 +63,14 @@ fn each_command_prints_for_people_or_as_json() {
     assert_eq!(set.out, "a/b?c is idle, with a draft\n");
     let listed = rig.run(&["sessions"]).out;
     let row = format!("a/b?c idle yes {}@a bob@a, eve@b", user());
-    assert_eq!(listed.lines().nth(1).unwrap().split_whitespace().collect::<Vec<_>>(), words(&row));
+    assert_eq!(listed.lines().nth(1).unwrap().split_whitespace().take(6).collect::<Vec<_>>(), words(&row));
     rig.run(&["session", "set", "--session", "a/b?c", "--state", "idle", "--allow", ""]);
     assert_eq!(rig.get("sessions")["sessions"][0]["allow"], json!([]));
 
     let text = "red \x1b[31m\nsecond line";
     let id = rig.send("a/b?c", text);
     rig.await_state(&id, "expired");
-    assert!(rig.run(&["status", &id]).out.contains("state     expired\nfailures  3\n"));
+    assert!(rig.run(&["status", &id]).out.contains("state     expired\ndetail    the session has no door"));
     assert!(rig.run(&["expired"]).out.lines().nth(1).unwrap().starts_with(&id));
     let letter = format!("message {id} from {}@a\n  red \\u{{1b}}[31m\n  second line\n", user());
     assert_eq!(rig.run(&["read", "a/b?c"]).out, letter);
@@ -78,5 +79,7 @@ fn each_command_prints_for_people_or_as_json() {
 
     let unknown = rig.run(&["read", "nobody"]);
     assert_eq!((unknown.code, &*unknown.err), (1, "error: there is no session \"nobody\"\n"));
+    let endless = rig.run(&["sessions", "--timeout", "18446744073709551615s 1000ms"]);
+    assert!(endless.code == 2 && endless.err.contains("too long"), "{}", endless.err);
     assert!(rig.run(&["completions", "bash"]).out.contains("--notify-when-idle"));
 }

@@ -3,6 +3,7 @@
 use std::{
     collections::BTreeSet,
     fs,
+    os::unix::fs::MetadataExt,
     path::PathBuf,
     sync::{
         Arc, Mutex,
@@ -12,7 +13,7 @@ use std::{
     time::Duration,
 };
 
-use inbox_protocol::{Event, EventKind};
+use inbox_protocol::open::{Event, EventKind};
 use serde_json::json;
 
 use crate::{
@@ -156,6 +157,7 @@ fn a_full_disk_gives_storage_error_loses_nothing_and_recovers() {
         );
     }
     assert_eq!(rig.call("POST", "sessions/s/read", None).0, 507);
+    assert_eq!((rig.call("GET", "health", None).0, rig.run(&["health"]).code), (503, 1));
     assert_eq!(rig.call("PUT", "sessions/s", Some(json!({ "state": "ended" }))).0, 507);
     disk.state().full = false;
     let receipt = rig.inject(keyed);
@@ -179,4 +181,42 @@ fn a_commit_that_fails_and_is_there_all_the_same_is_not_denied() {
     assert_eq!(rig.read("s"), ["stored"]);
     assert_eq!(kills(&rig.judge()), 1);
     daemon.stop();
+}
+
+#[test]
+fn what_is_accepted_after_a_failed_sync_outlasts_a_loss_of_power() {
+    let (rig, disk) = (Rig::new(""), Disk::default());
+    let daemon = rig.start_on(disk.store());
+    rig.set("s", "busy");
+    // A sync that only makes the file longer can be the one to fail, and then the message is rejected.
+    let texts = (0..6).map(|number| format!("{number} ").repeat(10_000));
+    let mut sent: Vec<_> = texts
+        .filter(|text| {
+            disk.state().fail_next_sync = true;
+            rig.inject(request("s", text, "after_turn"))["accepted"] == true
+        })
+        .collect();
+    assert!(!sent.is_empty());
+    sent.push("after".into());
+    rig.send("s", "after");
+    disk.state().powerless = true;
+    daemon.stop();
+    disk.power_on(0);
+    let daemon = rig.start_on(disk.store());
+    assert!(rig.read("s") == sent);
+    daemon.stop();
+}
+
+#[test]
+fn a_sync_that_failed_in_the_last_run_moves_the_store_to_a_new_file() {
+    let mut rig = Rig::started("[sessions.s]");
+    rig.send("s", "kept");
+    rig.kill();
+    // Held open, so that its number is not given out again.
+    let old = fs::File::open(rig.path("data/inbox.redb")).unwrap();
+    fs::write(rig.path("data/inbox.sync-failed"), "").unwrap();
+    rig.start();
+    assert_ne!(fs::metadata(rig.path("data/inbox.redb")).unwrap().ino(), old.metadata().unwrap().ino());
+    assert!(!rig.path("data/inbox.sync-failed").exists());
+    assert_eq!(rig.read("s"), ["kept"]);
 }

@@ -21,7 +21,7 @@ pub struct Disk(Arc<Mutex<State>>);
 pub struct State {
     /// Every write fails.
     pub full: bool,
-    /// The next sync fails, though its writes stay.
+    /// The next sync fails as on Linux: its writes can still be read, and no later sync makes up for them.
     pub fail_next_sync: bool,
     /// The power goes in place of a sync, after this many more.
     pub syncs_left: Option<u32>,
@@ -101,12 +101,18 @@ impl StorageBackend for Disk {
     fn sync_data(&self) -> Result<(), BackendError> {
         let state = &mut *self.powered()?;
         state.powerless = state.syncs_left == Some(0);
-        if state.powerless || std::mem::take(&mut state.fail_next_sync) {
+        if state.powerless {
+            return Err(io::Error::other("no power").into());
+        }
+        let dirty = std::mem::take(&mut state.unsynced);
+        if std::mem::take(&mut state.fail_next_sync) {
             return Err(io::Error::other("the sync failed").into());
         }
         state.syncs_left = state.syncs_left.map(|left| left - 1);
-        state.unsynced.clear();
-        state.synced.clone_from(&state.cached);
+        for (offset, data) in dirty {
+            put(&mut state.synced, offset, &data);
+        }
+        state.synced.resize(state.cached.len(), 0);
         Ok(())
     }
 }

@@ -4,16 +4,22 @@
 
 mod agent_door;
 mod agent_restarts;
+mod answers;
 mod api;
 mod bad_input;
 mod command_door;
 mod commands;
 mod crashes;
+mod description;
 mod disk;
 mod nats;
 mod real_agents;
 mod recording;
 mod release;
 mod rig;
+mod roster;
+mod service;
 mod simulated;
 mod stand_in;
+mod walk_through;
+mod withdrawals;

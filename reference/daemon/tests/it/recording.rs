@@ -2,7 +2,7 @@
 
 use std::{fs, thread, time::Duration};
 
-use inbox_protocol::EventKind;
+use inbox_protocol::open::EventKind;
 use rustix::process::Signal;
 
 use crate::rig::{Rig, ran};

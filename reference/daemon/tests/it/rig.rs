@@ -11,8 +11,8 @@ use std::{
     time::{Duration, Instant},
 };
 
-use inbox_oracle::Oracle;
-use inbox_protocol::{Event, Message};
+use inbox_oracle::open::Oracle;
+use inbox_protocol::open::{Event, Message};
 use inbox_reference::Store;
 use inboxd::{Client, ServeOptions};
 use rustix::process::{Pid, Signal, kill_process};
@@ -166,6 +166,26 @@ impl Rig {
         answer
     }
 
+    /// Begins a `GET`, in the version of HTTP whose bodies have no framing.
+    pub fn raw_stream(&self, path: &str, headers: &str) -> UnixStream {
+        let mut stream = UnixStream::connect(self.path("socket")).unwrap();
+        stream.set_read_timeout(Some(PATIENCE)).unwrap();
+        write!(stream, "GET {path} HTTP/1.0\r\n{headers}\r\n").unwrap();
+        stream
+    }
+
+    /// The body of its answer.
+    pub fn raw_get(&self, path: &str, headers: &str) -> String {
+        let answer = std::io::read_to_string(self.raw_stream(path, headers)).unwrap();
+        answer.split_once("\r\n\r\n").unwrap().1.into()
+    }
+
+    /// Starts a command, which writes to the files `NAME.out` and `NAME.err`.
+    pub fn spawn(&self, name: &str, arguments: &[&str]) -> Process {
+        let file = |ending| File::create(self.path(&format!("{name}.{ending}"))).unwrap();
+        Process(self.command(arguments).stdout(file("out")).stderr(file("err")).spawn().unwrap())
+    }
+
     pub fn set(&self, session: &str, state: &str) {
         let (status, answer) =
             self.call("PUT", &format!("sessions/{session}"), Some(json!({ "state": state })));
@@ -227,7 +247,7 @@ impl InProcess {
     }
 }
 
-fn runtime() -> Runtime {
+pub fn runtime() -> Runtime {
     tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap()
 }
 

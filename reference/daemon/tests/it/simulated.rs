@@ -10,8 +10,8 @@ use std::{
 };
 
 use inbox_protocol::{
-    Caller, EventKind, FileOutcome, Kind, Message, MessageId, Millis, OfferOutcome, Params, RefusedBy,
-    SessionId, SessionState, Timestamp,
+    Caller, FileOutcome, Kind, Message, MessageId, Millis, OfferOutcome, Params, RefusedBy, SessionId,
+    SessionState, Timestamp, open::EventKind,
 };
 use inbox_reference::{MapStore, Record, Store, StoreError, Write, record::Phase};
 use inboxd::{
@@ -129,6 +129,8 @@ impl Machine {
                     "kind": if typed { "user_turn" } else { "message" },
                     "idempotency_key": world.below(60).to_string(),
                     "notify_when_idle": world.below(5) == 0,
+                    "notify_undelivered": world.below(5) == 0,
+                    "expires_in_ms": world.pick(&[None, None, Some(300)]),
                     "from": "s",
                 });
                 (request, world.below(15) == 0)
@@ -349,7 +351,7 @@ fn the_loop_keeps_the_contract_under_seeded_faults() {
         }
     }
     assert!(kills > 0 && clock_steps > 0);
-    let all = ["carry", "expired", "file_result", "mail", "noticed", "offer", "ready", "receipt"];
+    let all = ["carry", "expired", "file_result", "mail", "noticed", "offer", "ready", "receipt", "stale"];
     assert_eq!(Vec::from_iter(outputs), all);
 }
 

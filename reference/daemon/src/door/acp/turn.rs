@@ -21,7 +21,7 @@ use super::{
     incoming::{PromptResponse, SteeringOutcome, SteeringResponse, parse},
 };
 use crate::{
-    daemon::{Turn, TurnOutcome},
+    Turn, TurnOutcome,
     door::{offers::Offer, wording::heading},
 };
 
@@ -247,7 +247,7 @@ impl Conversation<'_, '_> {
         } else {
             info!(?session_id, ?message_ids, %end, "the turn ended");
         }
-        self.reporter.daemon.turn_ended(session_id.clone(), message_ids, Turn { end, detail, answer }).await;
+        self.reporter.daemon.turn_ended(message_ids, Turn { end, detail, answer }).await;
         self.reporter.remark(None).await;
     }
 }

@@ -1,0 +1,182 @@
+"""A driver for inboxd with an agent behind it. It uses only the config file and the HTTP API.
+
+usage: inbox-conformance run --driver -- python3 adapters/inboxd/driver.py AGENT
+
+The daemon is $INBOXD, or else the debug build of this checkout.
+"""
+
+import argparse
+import http.client
+import json
+import os
+import re
+import socket
+import subprocess
+import sys
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from agents import AGENTS, CHECKOUT
+
+Json = dict[str, Any]
+
+# Not `steer`: the daemon learns of a step as it happens, and so can miss a quick one.
+FEATURES = ["immediate", "now", "keys", "receipts", "restart", "cancel"]
+HEADING = r"Inbox message \{[^\n]*\}\n?"
+# Each session has a folder, and a model URL in it. Pauses after failed turns are cut short.
+CONFIG = """
+machine = "a"
+[params]
+first_retry_ms = 10
+last_retry_ms = 20
+[agents.agent]
+acp = {command}
+permissions = "allow"
+timeout_ms = 3_600_000
+"""
+POLL_SECONDS = 0.02
+
+
+class Connection(http.client.HTTPConnection):
+    """HTTP on the daemon's socket, which is in the working folder."""
+
+    def connect(self) -> None:
+        """Open the socket."""
+        self.sock = socket.socket(socket.AF_UNIX)
+        self.sock.connect("socket")
+
+
+def call(method: str, *path: str, body: Json | None = None) -> Json:
+    """Make one call of the API, and give the body of its answer."""
+    connection = Connection("inboxd")
+    try:
+        url = "/v1/" + "/".join(quote(part, safe="") for part in path)
+        connection.request(method, url, None if body is None else json.dumps(body))
+        answer: Json = json.load(connection.getresponse())
+    finally:
+        connection.close()
+    return answer
+
+
+def done(answer: Json) -> Json:
+    """Pass on an answer that is no refusal."""
+    if "error" in answer or answer.get("accepted") is False:
+        raise RuntimeError(json.dumps(answer))
+    return answer
+
+
+def sessions() -> dict[str, Json]:
+    """Give the daemon's sessions, by id."""
+    return {it["session_id"]: it for it in done(call("GET", "sessions"))["sessions"]}
+
+
+def run_of(session: str) -> str | None:
+    """Give the tag that `run` puts before the names of one scenario's sessions."""
+    tag = re.match(r"run\w+-", session)
+    return tag[0] if tag else None
+
+
+class Driver:
+    """One method for each `op`."""
+
+    def __init__(self, agent: str) -> None:
+        self.name = agent
+        self.agent = AGENTS[agent]
+        self.daemon: subprocess.Popen[bytes] | None = None
+
+    def start(self, data_dir: str, **_: object) -> Json:
+        """Run the daemon. It starts the agents of an earlier run by itself."""
+        program = Path(os.environ.get("INBOXD", CHECKOUT / "target/debug/inboxd")).absolute()
+        os.chdir(data_dir)
+        command = ["sh", "-c", 'MODEL_URL=$(cat model-url) exec "$@"', "sh", *self.agent.command]
+        Path("config.toml").write_text(CONFIG.format(command=json.dumps(command)))
+        flags = ["--data", "data", "--config", "config.toml", "--socket", "socket", "--log", "warn"]
+        self.daemon = subprocess.Popen(
+            [program, "serve", *flags], stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL
+        )
+        while self.daemon.poll() is None:
+            try:
+                version = call("GET", "health")["version"]
+            except OSError:
+                time.sleep(POLL_SECONDS)
+                continue
+            return {
+                "name": f"inboxd with {self.name}",
+                "version": version,
+                "features": FEATURES,
+                "tool": self.agent.tool,
+                "envelopes": [HEADING, *self.agent.envelopes],
+            }
+        raise RuntimeError("the daemon would not start")
+
+    def open(self, session: str, model_url: str, **_: object) -> Json:
+        """Add a worker, and wait for its agent. The workers of earlier scenarios go."""
+        present = sessions()
+        for spent in (other for other in present if run_of(other) != run_of(session)):
+            call("DELETE", "sessions", spent)
+        if session in present:
+            return {}
+        folder = Path(session).absolute()
+        folder.mkdir(exist_ok=True)
+        (folder / "model-url").write_text(model_url)
+        new = {"session_id": session, "agent": "agent", "cwd": str(folder)}
+        done(call("POST", "sessions", body=new))
+        while (status := sessions()[session])["state"] == "busy":
+            time.sleep(POLL_SECONDS)
+        return {} if status["state"] == "idle" else {"error": status.get("detail", "it ended")}
+
+    def prompt(self, session: str, text: str, **_: object) -> Json:
+        """Send a user turn, which goes in as typed."""
+        turn = {"session_id": session, "text": text, "delivery": "after_turn", "kind": "user_turn"}
+        done(call("POST", "inject", body=turn))
+        return {}
+
+    def send(self, session: str, **request: object) -> Json:
+        """Give the daemon's own receipt."""
+        return call("POST", "inject", body={"session_id": session, **request})
+
+    def cancel(self, message_id: str, **_: object) -> Json:
+        """Give the daemon's own outcome."""
+        answer = call("POST", "messages", message_id, "cancel")
+        unknown = answer.get("error") == "unknown_message"
+        return {"outcome": "unknown_message"} if unknown else done(answer)
+
+    def at_rest(self, session: str, **_: object) -> Json:
+        """Say whether the session is idle, with no mail about to start a turn."""
+        status = sessions()[session]
+        return {"at_rest": status["state"] == "idle" and "wait_reason" not in status}
+
+    def abort(self, **_: object) -> Json:
+        """Refuse: the API interrupts no turn."""
+        return {"error": "unsupported"}
+
+
+def main() -> None:
+    """Do each call on a thread of its own, until the input ends."""
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("agent", choices=AGENTS)
+    driver, output = Driver(parser.parse_args().agent), threading.Lock()
+
+    def answer(fields: Json) -> None:
+        call_id = fields.pop("id")
+        try:
+            result = getattr(driver, fields.pop("op"))(**fields)
+        except Exception as error:
+            result = {"error": repr(error)}
+        with output:
+            print(json.dumps({"id": call_id, **result}), flush=True)
+
+    pool = ThreadPoolExecutor(64)
+    for line in sys.stdin.buffer:
+        pool.submit(answer, json.loads(line))
+    if driver.daemon:
+        driver.daemon.terminate()
+        driver.daemon.wait()
+    os._exit(0)
+
+
+main()

@@ -1,0 +1,33 @@
+//! A copy of a store, from a backup or a salvage.
+//!
+//! The original may have gone on, so other machines and clients can know ids that the copy would give out
+//! again. Ids hold the time of the store's first message, and so a copy gets a new one when it is first used.
+
+use inbox_protocol::Timestamp;
+use inbox_reference::{
+    Record, Write,
+    record::{Counter, Serial},
+};
+
+use super::notes::Note;
+
+/// The writes that make an empty store a copy of these records.
+pub(crate) fn as_copy(records: Vec<Record>) -> Vec<Write> {
+    records.into_iter().map(Write::Put).chain([Note::Trace.delete(), Note::Copy.put(&true)]).collect()
+}
+
+/// If the records are of a copy, gives them a new counter, and the writes that store it.
+pub(super) fn take_into_use(records: &mut Vec<Record>, now: Timestamp) -> Vec<Write> {
+    if !Note::Copy.is_in(records) {
+        return Vec::new();
+    }
+    let serials = records.iter().filter_map(|record| match record {
+        Record::Counter(counter) => Some(counter.last),
+        Record::Entry(serial, entry) => Some(entry.place.max(*serial)),
+        _ => None,
+    });
+    let counter = Record::Counter(Counter { born: now, last: serials.max().unwrap_or(Serial(0)) });
+    records.retain(|record| !matches!(record, Record::Counter(_)));
+    records.push(counter.clone());
+    vec![Write::Put(counter), Note::Copy.delete()]
+}
