@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../../schemas/scenario.schema.json
 id: key-scoped-to-machine
 about: One key makes a message for each machine, and is still known once its message has been carried.
-needs: [carrier, inbox]
+needs: [carrier, keys]
 covers: [KEY-3, AC-5]
 only_if: [key_retention >= 1m]
 machines: {a: {s1: idle}, b: {s1: idle}, c: {s1: idle}}

@@ -1,7 +1,8 @@
 # yaml-language-server: $schema=../../schemas/scenario.schema.json
 id: remote-limits-at-sender
 about: The sender checks the size of outgoing mail, and counts its room for each session of each machine.
-needs: [carrier, inbox]
+needs: [carrier, checks]
+uses: [keys]
 covers: [REQ-2, AC-5]
 params: {queue_capacity: 2, max_text_bytes: 64, key_retention_ms: 1s}
 only_if: [queue_capacity <= 2000, offline_ceiling > 1m]

@@ -1,7 +1,8 @@
 # yaml-language-server: $schema=../../schemas/scenario.schema.json
 id: cut-off-key-retention
 about: The key of a request that a kill cut off is kept for its whole retention, counted from the request at the earliest.
-needs: [durable, inbox]
+needs: [durable, keys]
+uses: [now]
 covers: [DUR-2, AC-5]
 steps:
   - door: {session: s1, answer: hold, times: 1}

@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../../schemas/scenario.schema.json
 id: kill-after-rejection
 about: A request that its door turned away leaves nothing behind for a kill to bring back.
-needs: [durable, inbox]
+needs: [durable, keys, immediate]
 covers: [DOOR-1]
 steps:
   - door: {session: s1, answer: failed, times: 1}

@@ -1,7 +1,8 @@
 # yaml-language-server: $schema=../../schemas/scenario.schema.json
 id: kill-during-undecided-request
 about: A request that a kill cuts off counts as accepted. The retry of its key is an unconfirmed duplicate.
-needs: [durable, inbox]
+needs: [durable, keys]
+uses: [now, immediate]
 covers: [DUR-2]
 steps:
   - door: {session: s1, answer: hold, times: 1}

@@ -1,7 +1,8 @@
 # yaml-language-server: $schema=../../schemas/scenario.schema.json
 id: lost-receipt-retried
 about: A caller whose receipt was lost in a kill retries its key, and gets that receipt and no second message.
-needs: [durable, inbox]
+needs: [durable, keys]
+uses: [now]
 covers: [DUR-1, AC-5]
 machines: {a: {s1: busy, s2: idle}}
 steps:

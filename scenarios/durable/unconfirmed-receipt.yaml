@@ -1,7 +1,8 @@
 # yaml-language-server: $schema=../../schemas/scenario.schema.json
 id: unconfirmed-receipt
 about: A request whose own offer is answered `unknown` is accepted as unconfirmed, and so is its repeat.
-needs: [durable, inbox]
+needs: [durable, keys]
+uses: [now, immediate]
 covers: [DUR-2, AC-5]
 steps:
   - door: {session: s1, answer: unknown, times: 2}

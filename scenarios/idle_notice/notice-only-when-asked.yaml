@@ -1,7 +1,8 @@
 # yaml-language-server: $schema=../../schemas/scenario.schema.json
 id: notice-only-when-asked
 about: A rejected or repeated request yields no notice, nor does `from` alone. A delivered `now` yields one.
-needs: [idle_notice, inbox]
+needs: [idle_notice, keys, now, immediate]
+uses: [inbox]
 covers: [IDLE-1, REQ-1]
 params: {idle_subscription_lifetime_ms: 10m}
 only_if: [idle_subscription_lifetime >= 2m, key_retention >= 2m]

@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../../schemas/scenario.schema.json
 id: notice-takes-room
 about: A waiting notice counts towards its session's capacity.
-needs: [idle_notice, inbox]
+needs: [idle_notice, checks]
 covers: [REQ-2]
 params: {queue_capacity: 2}
 only_if: [queue_capacity <= 2000]

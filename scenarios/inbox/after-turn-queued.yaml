@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../../schemas/scenario.schema.json
 id: after-turn-queued
 about: "`after_turn` is queued for an idle session and a busy one, and `strict` makes no difference."
-needs: [inbox]
+needs: [receipts]
 covers: [AC-4, AC-6]
 machines: {a: {s1: idle, s2: busy, s3: busy}}
 steps:

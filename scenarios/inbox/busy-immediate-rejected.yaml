@@ -1,7 +1,8 @@
 # yaml-language-server: $schema=../../schemas/scenario.schema.json
 id: busy-immediate-rejected
 about: A busy session rejects `immediate` and strict `now`, and neither turns up after the turn.
-needs: [inbox]
+needs: [immediate]
+uses: [now]
 covers: [AC-1, AC-6]
 machines: {a: {s1: busy}}
 steps:

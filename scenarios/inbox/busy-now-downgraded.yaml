@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../../schemas/scenario.schema.json
 id: busy-now-downgraded
 about: A busy session takes `now` as `after_turn`, and it waits in line like other mail.
-needs: [inbox]
+needs: [now]
 covers: [AC-2, AC-6, QUEUE-2]
 only_if: [queue_capacity >= 3]
 machines: {a: {s1: busy}}

@@ -1,7 +1,8 @@
 # yaml-language-server: $schema=../../schemas/scenario.schema.json
 id: delivery-makes-session-busy
 about: The turn that a delivery starts makes the session busy for the next request, with no news needed.
-needs: [inbox]
+needs: [now]
+uses: [immediate]
 covers: [AC-1, AC-2, AC-3]
 machines: {a: {s1: idle, s2: idle}}
 steps:

@@ -1,7 +1,8 @@
 # yaml-language-server: $schema=../../schemas/scenario.schema.json
 id: idle-after-broken-turn
 about: A session whose turn was aborted, or ended in an error, is idle.
-needs: [inbox]
+needs: [now]
+uses: [immediate]
 covers: [AC-3]
 machines: {a: {s1: busy}}
 steps:

@@ -1,7 +1,8 @@
 # yaml-language-server: $schema=../../schemas/scenario.schema.json
 id: idle-now-delivered
 about: An idle session gets `now`, strict `now` and `immediate` at once, and each only once.
-needs: [inbox]
+needs: [now]
+uses: [immediate]
 covers: [AC-3, AC-6, MSG-1]
 steps:
   - send: {as: m1, to: s1, delivery: now}

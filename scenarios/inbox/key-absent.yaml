@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../../schemas/scenario.schema.json
 id: key-absent
 about: Requests without a key, or with a null one, are never taken for repeats.
-needs: [inbox]
+needs: [keys]
 covers: [KEY-3]
 only_if: [queue_capacity >= 4]
 machines: {a: {s1: busy}}

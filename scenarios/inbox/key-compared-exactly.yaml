@@ -1,7 +1,8 @@
 # yaml-language-server: $schema=../../schemas/scenario.schema.json
 id: key-compared-exactly
 about: Keys that differ only in case, space, Unicode form, punctuation or their last byte are different keys.
-needs: [inbox]
+needs: [keys]
+uses: [now]
 covers: [KEY-3]
 steps:
   - door: {session: s1, turn: 0}

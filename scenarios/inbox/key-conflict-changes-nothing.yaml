@@ -1,7 +1,8 @@
 # yaml-language-server: $schema=../../schemas/scenario.schema.json
 id: key-conflict-changes-nothing
 about: After a conflict the key still stands for the first request, also once that has been delivered.
-needs: [inbox]
+needs: [keys]
+uses: [now]
 covers: [KEY-1, AC-5]
 only_if: [max_text_bytes >= 8]
 steps:

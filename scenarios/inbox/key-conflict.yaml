@@ -1,7 +1,8 @@
 # yaml-language-server: $schema=../../schemas/scenario.schema.json
 id: key-conflict
 about: A key that comes again with a change in any one field is a conflict.
-needs: [inbox]
+needs: [keys]
+uses: [inbox]
 covers: [KEY-1]
 only_if: [max_text_bytes >= 8]
 machines: {a: {s1: busy, s2: idle}}

@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../../schemas/scenario.schema.json
 id: key-free-after-failed-check
 about: A malformed request, an unknown session and a full queue leave the key free for a mended request.
-needs: [inbox]
+needs: [keys, checks]
 covers: [KEY-2]
 params: {queue_capacity: 1}
 only_if: [queue_capacity <= 2000]

@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../../schemas/scenario.schema.json
 id: key-free-after-rejection
 about: A request that was rejected as busy can be tried again with its key, which is then in use.
-needs: [inbox]
+needs: [keys, immediate]
 covers: [KEY-2]
 machines: {a: {s1: busy}}
 steps:

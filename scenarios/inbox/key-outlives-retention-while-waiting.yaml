@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../../schemas/scenario.schema.json
 id: key-outlives-retention-while-waiting
 about: A key is remembered for as long as its message waits, even past its retention.
-needs: [inbox]
+needs: [keys]
 covers: [AC-5]
 params: {key_retention_ms: 1m}
 machines: {a: {s1: busy, s2: idle}}

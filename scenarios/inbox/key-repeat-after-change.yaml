@@ -1,7 +1,8 @@
 # yaml-language-server: $schema=../../schemas/scenario.schema.json
 id: key-repeat-after-change
 about: A repeat gets the first receipt even when a fresh request would now get another.
-needs: [inbox]
+needs: [keys]
+uses: [now, immediate]
 covers: [AC-5]
 only_if: [key_retention >= 1m]
 steps:

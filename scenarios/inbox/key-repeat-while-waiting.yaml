@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../../schemas/scenario.schema.json
 id: key-repeat-while-waiting
 about: Every repeat of a key gets the first receipt, and the session gets one message.
-needs: [inbox]
+needs: [keys]
 covers: [AC-5]
 machines: {a: {s1: busy}}
 steps:

@@ -1,7 +1,8 @@
 # yaml-language-server: $schema=../../schemas/scenario.schema.json
 id: key-retention
 about: A key is remembered to the last millisecond of its retention. After that, either answer will do.
-needs: [inbox]
+needs: [keys]
+uses: [now]
 covers: [AC-5]
 machines: {a: {s1: idle, s2: idle, s3: idle}}
 steps:

@@ -1,7 +1,8 @@
 # yaml-language-server: $schema=../../schemas/scenario.schema.json
 id: key-same-content-after-defaults
 about: Spelling out a default, a null or an unknown field does not make a repeat another request.
-needs: [inbox]
+needs: [keys]
+uses: [inbox]
 covers: [AC-5]
 machines: {a: {s1: busy}}
 steps:

@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../../schemas/scenario.schema.json
 id: key-scoped-to-session
 about: One key makes a message in each session, even where the session and the key spell the same when joined.
-needs: [inbox]
+needs: [keys]
 covers: [KEY-3]
 only_if: [queue_capacity >= 3]
 machines: {a: {s: busy, s1: busy, "s:1": busy}}

@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../../schemas/scenario.schema.json
 id: key-size-limit
 about: A key has 1 to 255 bytes, not characters.
-needs: [inbox]
+needs: [checks, keys]
 covers: [REQ-1]
 steps:
   - send: {as: empty, to: s1, set: {idempotency_key: ""}}

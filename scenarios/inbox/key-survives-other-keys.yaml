@@ -1,7 +1,8 @@
 # yaml-language-server: $schema=../../schemas/scenario.schema.json
 id: key-survives-other-keys
 about: A key is not pushed out by many newer ones.
-needs: [inbox]
+needs: [keys]
+uses: [now]
 covers: [AC-5, KEY-3]
 only_if: [key_retention >= 1m]
 steps:

@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../../schemas/scenario.schema.json
 id: now-as-turn-ends
 about: "`now` at the very moment that a turn ends is delivered alone or downgraded, and the mail that waited follows."
-needs: [inbox]
+needs: [now]
 covers: [AC-6, MSG-4]
 only_if: [queue_capacity >= 3]
 machines: {a: {s1: busy}}

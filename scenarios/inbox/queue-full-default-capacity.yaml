@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../../schemas/scenario.schema.json
 id: queue-full-default-capacity
 about: With the contract's own capacity, the thousandth message is queued and the next is not.
-needs: [inbox]
+needs: [checks]
 covers: [AC-4, REQ-2]
 only_if: [queue_capacity <= 2000]
 machines: {a: {s1: busy}}

@@ -1,7 +1,8 @@
 # yaml-language-server: $schema=../../schemas/scenario.schema.json
 id: queue-full
 about: A full queue rejects what would be queued, but answers repeats and `immediate` as ever, and drops nothing.
-needs: [inbox]
+needs: [checks]
+uses: [keys, now, immediate]
 covers: [REQ-2, AC-1, AC-5]
 params: {queue_capacity: 3}
 only_if: [queue_capacity <= 2000]

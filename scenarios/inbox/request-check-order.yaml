@@ -1,7 +1,8 @@
 # yaml-language-server: $schema=../../schemas/scenario.schema.json
 id: request-check-order
 about: A request that fails two checks gets the reason of the earlier one.
-needs: [inbox]
+needs: [checks]
+uses: [inbox]
 covers: [REQ-2]
 params: {max_text_bytes: 64}
 machines: {a: {s1: busy}}

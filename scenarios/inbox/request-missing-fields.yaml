@@ -1,7 +1,8 @@
 # yaml-language-server: $schema=../../schemas/scenario.schema.json
 id: request-missing-fields
 about: A required field that is absent, null or empty makes a request malformed. `delivery` has no default.
-needs: [inbox]
+needs: [checks]
+uses: [inbox]
 covers: [REQ-1, AC-6]
 steps:
   - send: {raw: {}}

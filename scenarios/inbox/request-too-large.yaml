@@ -1,7 +1,8 @@
 # yaml-language-server: $schema=../../schemas/scenario.schema.json
 id: request-too-large
 about: A text one byte over the limit is rejected in every mode, and the limit counts bytes, not characters.
-needs: [inbox]
+needs: [checks]
+uses: [now, immediate]
 covers: [REQ-2]
 params: {max_text_bytes: 64}
 steps:

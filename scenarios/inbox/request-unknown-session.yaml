@@ -1,7 +1,8 @@
 # yaml-language-server: $schema=../../schemas/scenario.schema.json
 id: request-unknown-session
 about: Mail for an unknown session, or from one, is rejected and does not wait for the session to appear.
-needs: [inbox]
+needs: [checks]
+uses: [inbox]
 covers: [REQ-2]
 steps:
   - send: {as: m, to: s2}

@@ -1,7 +1,8 @@
 # yaml-language-server: $schema=../../schemas/scenario.schema.json
 id: request-unknown-words
 about: An unknown mode, importance or kind is rejected, not read as the nearest or the default.
-needs: [inbox]
+needs: [checks]
+uses: [inbox]
 covers: [REQ-1, AC-6]
 steps:
   - send: {as: mode, to: s1, set: {delivery: interrupt}}

@@ -1,7 +1,8 @@
 # yaml-language-server: $schema=../../schemas/scenario.schema.json
 id: request-wrong-types
 about: No field is coerced to its type, be the wrong value true or false to a lenient language.
-needs: [inbox]
+needs: [checks]
+uses: [inbox]
 covers: [REQ-1, AC-6]
 machines: {a: {s1: idle, "1": idle}}
 steps:

@@ -1,11 +1,12 @@
 //! The conformance scenarios of the inbox contract, embedded so that an installed binary has them.
 //!
-//! There is a folder for each profile, and `core` for the rules of every node.
+//! There is a folder for each profile and feature, and `core` for the rules of every node. The parts of `inbox`
+//! share its folder.
 
 use include_dir::{Dir, include_dir};
 
 // In the contract's order, so that a node's first failure is its most basic.
-static FOLDERS: [Dir<'static>; 9] = [
+static FOLDERS: [Dir<'static>; 15] = [
     include_dir!("$CARGO_MANIFEST_DIR/core"),
     include_dir!("$CARGO_MANIFEST_DIR/queue"),
     include_dir!("$CARGO_MANIFEST_DIR/inbox"),
@@ -15,6 +16,12 @@ static FOLDERS: [Dir<'static>; 9] = [
     include_dir!("$CARGO_MANIFEST_DIR/carrier"),
     include_dir!("$CARGO_MANIFEST_DIR/idle_notice"),
     include_dir!("$CARGO_MANIFEST_DIR/user_turn"),
+    include_dir!("$CARGO_MANIFEST_DIR/restart"),
+    include_dir!("$CARGO_MANIFEST_DIR/steer"),
+    include_dir!("$CARGO_MANIFEST_DIR/cancel"),
+    include_dir!("$CARGO_MANIFEST_DIR/deadline"),
+    include_dir!("$CARGO_MANIFEST_DIR/bounce"),
+    include_dir!("$CARGO_MANIFEST_DIR/sender"),
 ];
 
 /// Every scenario as its file's name and its YAML: folder by folder, and by name within each.

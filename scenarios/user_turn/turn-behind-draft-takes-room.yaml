@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../../schemas/scenario.schema.json
 id: turn-behind-draft-takes-room
 about: User turns that wait for the composer count against the session's capacity.
-needs: [user_turn, inbox]
+needs: [user_turn, checks]
 covers: [REQ-2]
 params: {queue_capacity: 2}
 only_if: [queue_capacity <= 2000]

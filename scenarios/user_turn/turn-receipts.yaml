@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../../schemas/scenario.schema.json
 id: turn-receipts
 about: A draft makes a session busy for a user turn and for nothing else, whether the node or only the door knows of it.
-needs: [user_turn, inbox]
+needs: [user_turn, now, immediate]
 covers: [AC-3, DOOR-1, TURN-1]
 only_if: [queue_capacity >= 2]
 machines: {a: {s1: {draft: true}, s2: idle, s3: {state: ended, draft: true}}}

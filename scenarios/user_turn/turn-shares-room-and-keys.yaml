@@ -1,7 +1,8 @@
 # yaml-language-server: $schema=../../schemas/scenario.schema.json
 id: turn-shares-room-and-keys
 about: User turns and other mail share a session's capacity and its keys.
-needs: [user_turn, inbox]
+needs: [user_turn, checks]
+uses: [keys]
 covers: [REQ-2, KEY-1]
 params: {queue_capacity: 2}
 only_if: [queue_capacity <= 2000]

@@ -1,7 +1,8 @@
 # yaml-language-server: $schema=../../schemas/scenario.schema.json
 id: clock-back-holds-no-fresh-mail
 about: A step back does not put off mail that never failed, and forgets no key.
-needs: [wake, inbox]
+needs: [wake, keys]
+uses: [now]
 covers: [AC-5, MSG-4]
 only_if: [key_retention >= 1m]
 steps:

@@ -1,7 +1,8 @@
 # yaml-language-server: $schema=../../schemas/scenario.schema.json
 id: door-answers-busy
 about: A request whose own offer is answered `busy` is downgraded or rejected as busy, and counts no failure.
-needs: [wake, inbox]
+needs: [wake, now]
+uses: [immediate]
 covers: [DOOR-1]
 steps:
   - door: {session: s1, answer: busy, times: 2, silent: true}

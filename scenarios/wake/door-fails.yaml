@@ -1,7 +1,8 @@
 # yaml-language-server: $schema=../../schemas/scenario.schema.json
 id: door-fails
 about: A request whose own offer fails is rejected, or queued with that as its first counted failure.
-needs: [wake, inbox]
+needs: [wake, now]
+uses: [immediate]
 covers: [DOOR-1, WAKE-2, WAKE-3]
 params: {wake_attempts: 3, local_wake_lifetime_ms: 5s}
 only_if: [local_wake_lifetime / last_retry <= 10000]

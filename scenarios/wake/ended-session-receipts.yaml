@@ -1,7 +1,8 @@
 # yaml-language-server: $schema=../../schemas/scenario.schema.json
 id: ended-session-receipts
 about: An ended session queues `after_turn`, downgrades `now`, and rejects `immediate` and strict `now`.
-needs: [wake, inbox]
+needs: [wake, now]
+uses: [immediate]
 covers: [AC-4, AC-6]
 machines: {a: {s1: ended, s2: ended, s3: ended}}
 steps:

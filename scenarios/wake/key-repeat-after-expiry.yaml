@@ -1,7 +1,8 @@
 # yaml-language-server: $schema=../../schemas/scenario.schema.json
 id: key-repeat-after-expiry
 about: A repeat neither revives a message that has expired or been read, nor hastens its retry.
-needs: [wake, inbox]
+needs: [wake, keys]
+uses: [now]
 covers: [AC-5, WAKE-4]
 params: {wake_attempts: 2, local_wake_lifetime_ms: 5s}
 only_if:

@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../../schemas/scenario.schema.json
 id: key-retention-runs-from-receipt
 about: A key's retention runs from its receipt, however long the door took to answer.
-needs: [wake, inbox]
+needs: [wake, keys, now, receipts]
 covers: [AC-5]
 params: {key_retention_ms: 1m}
 steps:

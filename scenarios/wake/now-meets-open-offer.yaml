@@ -1,7 +1,8 @@
 # yaml-language-server: $schema=../../schemas/scenario.schema.json
 id: now-meets-open-offer
 about: A session with an open offer of queued mail counts as busy, though the node has heard of no turn.
-needs: [wake, inbox]
+needs: [wake, now]
+uses: [immediate]
 covers: [AC-1, AC-2, QUEUE-1]
 only_if: [queue_capacity >= 2]
 steps:

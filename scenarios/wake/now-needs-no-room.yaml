@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../../schemas/scenario.schema.json
 id: now-needs-no-room
 about: A full queue does not turn away a request that is delivered at once.
-needs: [wake, inbox]
+needs: [wake, immediate, checks]
 covers: [AC-3]
 params: {queue_capacity: 1}
 only_if: [queue_capacity <= 2000]

@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../../schemas/scenario.schema.json
 id: now-passes-waiting-mail
 about: "`now` goes to an idle session at once and alone, past mail that waits for a retry."
-needs: [wake, inbox]
+needs: [wake, now]
 covers: [AC-3]
 steps:
   - door: {session: s1, answer: failed, times: 1}

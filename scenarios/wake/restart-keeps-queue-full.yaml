@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../../schemas/scenario.schema.json
 id: restart-keeps-queue-full
 about: Mail that waited before a restart still takes its room, and so does mail in an open offer.
-needs: [wake, inbox]
+needs: [wake, checks]
 covers: [REQ-2]
 params: {queue_capacity: 2}
 only_if: [queue_capacity <= 2000]

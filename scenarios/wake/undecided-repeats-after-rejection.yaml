@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../../schemas/scenario.schema.json
 id: undecided-repeats-after-rejection
 about: When an undecided request is rejected, its first repeat is judged afresh and the next repeats that one.
-needs: [wake, inbox]
+needs: [wake, keys, immediate, receipts]
 covers: [AC-5, DOOR-1]
 steps:
   - door: {session: s1, answer: hold, times: 1}

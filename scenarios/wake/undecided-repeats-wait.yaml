@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../../schemas/scenario.schema.json
 id: undecided-repeats-wait
 about: Repeats of an undecided request wait for its decision, and then each gets a receipt.
-needs: [wake, inbox]
+needs: [wake, keys, now, receipts]
 covers: [AC-5, AC-6]
 steps:
   - door: {session: s1, answer: hold, times: 1}

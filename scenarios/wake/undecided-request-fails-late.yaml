@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../../schemas/scenario.schema.json
 id: undecided-request-fails-late
 about: When a request's own offer fails after a long silence, the first wait runs from that answer.
-needs: [wake, inbox]
+needs: [wake, now]
 covers: [DOOR-1, WAKE-2]
 steps:
   - door: {session: s1, answer: hold, times: 1}

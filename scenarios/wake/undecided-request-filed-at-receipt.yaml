@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../../schemas/scenario.schema.json
 id: undecided-request-filed-at-receipt
 about: A downgraded request takes its place in line at its receipt, behind mail that came during its offer.
-needs: [wake, inbox]
+needs: [wake, now, receipts]
 covers: [DOOR-1, QUEUE-2]
 only_if: [queue_capacity >= 2]
 steps:

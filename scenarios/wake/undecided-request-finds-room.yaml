@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../../schemas/scenario.schema.json
 id: undecided-request-finds-room
 about: A queue that was full at the request, and has room when the offer fails, takes the message.
-needs: [wake, inbox]
+needs: [wake, now, checks]
 covers: [DOOR-1]
 params: {queue_capacity: 1}
 only_if: [queue_capacity <= 2000]

@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../../schemas/scenario.schema.json
 id: undecided-request-meets-full-queue
 about: An undecided request takes no room, and is rejected if the queue has filled when its offer is answered.
-needs: [wake, inbox]
+needs: [wake, now, checks, receipts]
 covers: [DOOR-1]
 params: {queue_capacity: 2}
 only_if: [queue_capacity <= 2000]

@@ -1,7 +1,8 @@
 # yaml-language-server: $schema=../../schemas/scenario.schema.json
 id: undecided-request
 about: No receipt comes until the door answers. Meanwhile the session counts as busy, and `read` finds nothing.
-needs: [wake, inbox]
+needs: [wake, now]
+uses: [immediate]
 covers: [AC-1, AC-2, AC-3]
 steps:
   - door: {session: s1, answer: hold, times: 1}

@@ -4,7 +4,7 @@ use std::{collections::BTreeSet, fs, iter::successors, path::Path};
 
 use inbox_conformance::{
     Scenario, Suite,
-    protocol::{Profile, Rule},
+    protocol::{Claim, Claims, Feature, Profile, RuleId},
 };
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
@@ -14,12 +14,12 @@ fn ids(suite: &Suite) -> BTreeSet<String> {
     suite.scenarios().iter().map(|scenario| scenario.id.clone()).collect()
 }
 
-fn implied_by(profile: Profile) -> impl Iterator<Item = Profile> {
-    successors(profile.needs(), |profile| profile.needs())
+fn with_their_needs(claims: impl IntoIterator<Item = Claim>) -> Claims {
+    claims.into_iter().flat_map(|first| successors(Some(first), |claim| claim.needs())).collect()
 }
 
-fn has(scenario: &Scenario, profile: Profile) -> bool {
-    scenario.needs.iter().any(|&listed| listed == profile || implied_by(listed).any(|it| it == profile))
+fn folder_of(claim: Claim) -> &'static str {
+    if Feature::PARTS_OF_INBOX.iter().any(|&part| claim == part.into()) { "inbox" } else { claim.as_str() }
 }
 
 #[test]
@@ -29,10 +29,12 @@ fn every_file_on_disk_is_embedded() {
 }
 
 #[test]
-fn a_file_is_named_for_its_id_in_the_folder_of_its_first_profile_and_points_at_the_schema() {
+fn a_file_is_named_for_its_id_in_the_folder_of_one_of_its_needs_and_points_at_the_schema() {
     for scenario in Suite::embedded().scenarios() {
-        let folder = Path::new(ROOT).join(scenario.needs.first().map_or("core", |profile| profile.as_str()));
-        let path = folder.join(format!("{}.yaml", scenario.id));
+        let name = format!("{}.yaml", scenario.id);
+        let mut folders = scenario.claims().into_iter().map(|claim| Path::new(ROOT).join(folder_of(claim)));
+        let folder = folders.find(|it| it.join(&name).is_file()).unwrap_or(Path::new(ROOT).join("core"));
+        let path = folder.join(name);
         let text = fs::read_to_string(&path).unwrap_or_else(|error| panic!("{}: {error}", path.display()));
         let modeline = format!("# yaml-language-server: $schema={SCHEMA}");
         assert_eq!(text.lines().next(), Some(modeline.as_str()), "{}", scenario.id);
@@ -43,25 +45,47 @@ fn a_file_is_named_for_its_id_in_the_folder_of_its_first_profile_and_points_at_t
 #[test]
 fn a_scenario_says_what_it_shows_and_covers_only_rules_that_bind_its_nodes() {
     for scenario in Suite::embedded().scenarios() {
-        assert!(!scenario.about.is_empty() && !scenario.covers.is_empty(), "{}", scenario.id);
-        for rule in &scenario.covers {
-            assert!(rule.profile().is_none_or(|profile| has(scenario, profile)), "{}: {rule}", scenario.id);
+        assert!(!scenario.about.is_empty() && !scenario.covered().is_empty(), "{}", scenario.id);
+        // Any node may have `receipts`, and be judged by them, whatever the steps are.
+        let listed = scenario.claims().into_iter().chain(scenario.uses.iter().copied());
+        let claims = with_their_needs(listed).with(Feature::Receipts);
+        for rule in scenario.covered() {
+            assert!(rule.applies_to(claims), "{}: {rule}", scenario.id);
         }
     }
 }
 
-/// So a node is tried on every rule of a profile, whichever other profiles it lacks.
+fn covering(suite: &Suite, rule: RuleId, claims: Claims) -> usize {
+    let fits = |scenario: &&Scenario| scenario.claims().into_iter().all(|claim| claims.has(claim));
+    suite.scenarios().iter().filter(fits).filter(|scenario| scenario.covered().contains(&rule)).count()
+}
+
+/// So a node is tried on every rule that it claims, whatever else it lacks.
 #[test]
 fn every_rule_is_covered_by_a_scenario_that_needs_nothing_more() {
     let suite = Suite::embedded();
-    for &rule in Rule::ALL {
-        let binds = |listed: &Profile| {
-            rule.profile().is_some_and(|own| own == *listed || implied_by(own).any(|it| it == *listed))
-                // Without `inbox`, no request is ever undecided.
-                || (rule == Rule::Door1 && *listed == Profile::Inbox)
-        };
-        let fits = |scenario: &Scenario| scenario.covers.contains(&rule) && scenario.needs.iter().all(binds);
-        assert!(suite.scenarios().iter().any(fits), "{rule}");
+    for &rule in RuleId::ALL.iter().filter(|rule| rule.claim() != Some(Feature::Disk.into())) {
+        // Without an urgent mode, no request is ever undecided.
+        let more = (rule == RuleId::Door1).then_some(Feature::Now.into());
+        assert!(covering(&suite, rule, with_their_needs(rule.claim().into_iter().chain(more))) > 0, "{rule}");
+    }
+}
+
+/// A driver has neither `wake` nor a network, and often a single feature.
+#[test]
+fn a_feature_that_a_driver_can_have_has_several_scenarios_of_its_own() {
+    use Feature::{Cancel, Immediate, Keys, Now, Restart, Steer};
+    let suite = Suite::embedded();
+    for (feature, rules) in [
+        (Immediate, &[RuleId::Ac1, RuleId::Ac3][..]),
+        (Now, &[RuleId::Ac2, RuleId::Ac3, RuleId::Ac4]),
+        (Keys, &[RuleId::Ac5, RuleId::Key1, RuleId::Key3]),
+        (Restart, &[RuleId::Keep1]),
+        (Steer, &[RuleId::Steer1, RuleId::Steer2]),
+        (Cancel, &[RuleId::Cancel1, RuleId::Cancel2]),
+    ] {
+        let claims = with_their_needs([feature.into(), Profile::Queue.into()]);
+        rules.iter().for_each(|&rule| assert!(covering(&suite, rule, claims) >= 2, "{feature}: {rule}"));
     }
 }
 

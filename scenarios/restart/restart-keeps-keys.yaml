@@ -1,7 +1,8 @@
 # yaml-language-server: $schema=../../schemas/scenario.schema.json
 id: restart-keeps-keys
 about: A key, its content and its first receipt survive a restart, to the last millisecond of the retention.
-needs: [wake, inbox]
+needs: [restart, keys]
+uses: [now]
 covers: [AC-5]
 only_if: [key_retention >= 1m]
 steps:
