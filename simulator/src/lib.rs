@@ -13,6 +13,7 @@ mod ledger;
 pub mod live;
 mod network;
 mod outcome;
+mod pairs;
 pub mod process;
 pub mod scenario;
 mod world;
@@ -21,6 +22,7 @@ pub use cluster::{Cluster, Implementation};
 pub use generate::{generate, generate_open};
 use inbox_protocol::Timestamp;
 pub use outcome::{Budget, Ending, Miss, Outcome, Totals};
+pub use pairs::Pair;
 pub use world::{run, run_open};
 
 /// What a machine's clock reads at the start of a run, before its offset.

@@ -2,13 +2,18 @@
 
 use inbox_protocol::{
     Caller,
+    Feature::{Cancel, Deadline, Restart, Steer},
+    OfferOutcome,
     Profile::{Auth, Carrier, Durable, Queue, UserTurn, Wake},
     SessionState, TurnEnd,
 };
 
-use super::writer::{Move, Writer, expr};
+use super::{
+    episodes::cancel_something,
+    writer::{Move, Writer, expr},
+};
 use crate::scenario::{
-    Crash, Cut, Door, DoorAnswer, Expr, HUB, Hub, HubAction, InputType, Network, Replay, SessionChange,
+    Answer, Crash, Cut, Door, DoorAnswer, Expr, HUB, Hub, HubAction, InputType, Network, Replay, SessionChange,
     SessionRef, Step,
 };
 
@@ -24,9 +29,9 @@ pub(super) const ALL: &[Move] = &[
     Move::new(2, &[Queue], |w| w.push(Step::ToolCall(w.target()))),
     Move::new(8, &[Wake], |w| w.push(Step::Read(w.target()))),
     Move::new(4, &[Wake], Writer::inspect),
-    Move::new(14, &[Wake], Writer::restart),
-    Move::new(4, &[Wake], Writer::outage),
-    Move::new(4, &[Wake], Writer::set_trap),
+    Move::new(14, &[], Writer::restart).with_any(&[Restart]),
+    Move::new(4, &[], Writer::outage).with_any(&[Restart]),
+    Move::new(4, &[], Writer::set_trap).with_any(&[Restart]),
     Move::new(5, &[Wake], Writer::step_clock),
     Move::new(5, &[Wake], Writer::upset_door),
     Move::new(2, &[Wake], change_while_down),
@@ -36,6 +41,9 @@ pub(super) const ALL: &[Move] = &[
     Move::new(2, &[Carrier], replay),
     Move::new(1, &[Carrier], break_a_link),
     Move::new(1, &[Carrier], Writer::change_network),
+    Move::new(10, &[], |w| w.push(Step::ToolCall(w.target()))).with_any(&[Steer]),
+    Move::new(12, &[], cancel_something).with_any(&[Cancel]),
+    Move::new(8, &[], reach_a_deadline).with_any(&[Deadline]),
 ];
 
 fn send_another(w: &mut Writer) {
@@ -61,6 +69,12 @@ fn repeat_a_request(w: &mut Writer) {
     if !recent.is_empty() {
         let earlier = w.dice.pick(&recent);
         w.repeat(&earlier);
+    }
+}
+
+fn reach_a_deadline(w: &mut Writer) {
+    if let Some((message, _)) = w.deadlines.last().cloned() {
+        w.reach_deadline(&message);
     }
 }
 
@@ -217,6 +231,18 @@ impl Writer {
         ]);
         let times = self.dice.pick(&[1, 1, 2]);
         self.set_door(answer, Some(times));
+    }
+
+    /// Answers the target's held offer, if it has one.
+    pub fn answer_anyhow(&mut self) {
+        let outcome = self.dice.weighted(&[
+            (3, None),
+            (4, Some(OfferOutcome::Failed)),
+            (self.given(Queue, 2), Some(OfferOutcome::Busy)),
+            (self.given(Queue, self.given(UserTurn, 1)), Some(OfferOutcome::Draft)),
+            (self.given(Durable, 2), Some(OfferOutcome::Unknown)),
+        ]);
+        self.push(Step::Answer(Answer { session: self.target(), outcome }));
     }
 
     pub fn set_hub(&mut self, does: HubAction, times: Option<u64>) {

@@ -1,6 +1,6 @@
 //! Requests that are wrong in exactly one way.
 
-use inbox_protocol::Profile;
+use inbox_protocol::{Feature, Profile};
 use serde_json::{Map, Value, json};
 
 use super::writer::Writer;
@@ -16,7 +16,7 @@ pub(super) enum Flaw {
 }
 
 impl Writer {
-    /// Every flaw that the seed's profiles allow, in a random order.
+    /// Every flaw that the seed's claims allow, in a random order.
     pub fn flaws(&mut self) -> Vec<Flaw> {
         let wrong = [
             ("session_id", vec![json!(""), json!(1), Value::Null]),
@@ -31,8 +31,14 @@ impl Writer {
             ("notify_when_idle", vec![json!("true"), json!(0)]),
             ("from", vec![json!(""), json!(7)]),
         ];
+        let of_features = [
+            (Feature::Steer, "steer", vec![json!("true"), json!(1), json!(0)]),
+            (Feature::Deadline, "expires_in_ms", vec![json!(0), json!(-1), json!(1.5), json!("1000"), json!(true), json!(1u64 << 53)]),
+            (Feature::Bounce, "notify_undelivered", vec![json!(true), json!("true"), json!(0)]),
+        ];
+        let of_features = of_features.into_iter().filter(|it| self.has(it.0)).map(|(_, field, values)| (field, values));
         let wrong =
-            wrong.into_iter().flat_map(|(field, values)| values.into_iter().map(|it| Flaw::Wrong(field, it)));
+            wrong.into_iter().chain(of_features).flat_map(|(field, values)| values.into_iter().map(|it| Flaw::Wrong(field, it)));
         let mut flaws: Vec<_> = wrong
             .chain(["session_id", "text", "delivery"].map(Flaw::Missing))
             .chain([Value::Null, json!([]), json!("text")].map(Flaw::NoRequest))

@@ -1,6 +1,6 @@
 //! Well-formed requests, and repeats of them.
 
-use inbox_protocol::{Importance, Kind, Param, Profile, Text};
+use inbox_protocol::{Claim, Claims, Feature, Importance, Kind, MAX_EXPIRES_IN_MS, Param, Profile, Text};
 use serde_json::{Map, Value, json};
 
 use super::{
@@ -32,10 +32,21 @@ const ODD_TEXT: &[&str] = &[
     "%s$1",
 ];
 const FILLS: &[&str] = &["x", "\u{e9}", "\u{20ac}", "\u{1f600}"];
+const DEADLINES: &[&str] = &[
+    "first_retry / 2 + 2ms",
+    "wait(1)",
+    "wait(1) + wait(2)",
+    "last_retry",
+    "2 * last_retry",
+    "local_wake_lifetime",
+    "local_wake_lifetime + wake_attempts * last_retry",
+    "offline_ceiling",
+    "key_retention",
+];
 /// Sizes above this are slow to send, and so are tried less often.
 const CHEAP_TEXT_BYTES: u64 = 100_000;
 
-/// The percentage of a seed's requests that have each feature.
+/// The percentage of a seed's requests that have each option.
 pub(super) struct RequestMix {
     urgent: u64,
     keyed: u64,
@@ -46,23 +57,31 @@ pub(super) struct RequestMix {
     odd_text: u64,
     long_text: u64,
     described: u64,
+    steer: u64,
+    deadline: u64,
+    bounce: u64,
 }
 
 impl RequestMix {
-    pub fn choose(dice: &mut Dice, profiles: &[Profile]) -> Self {
-        let mut rate = |need: Option<Profile>, rates: &[u64]| {
-            if need.is_none_or(|need| profiles.contains(&need)) { dice.pick(rates) } else { 0 }
+    pub fn choose(dice: &mut Dice, claims: Claims) -> Self {
+        // Each option needs one of the claims beside it, if there are any.
+        let mut rate = |needs: &[Claim], rates: &[u64]| {
+            if needs.is_empty() || needs.iter().any(|&need| claims.has(need)) { dice.pick(rates) } else { 0 }
         };
+        let named_sender = if claims.has(Feature::Sender) { [20, 50, 80] } else { [0, 0, 30] };
         Self {
-            urgent: rate(Some(Profile::Inbox), &[0, 25, 50]),
-            keyed: rate(Some(Profile::Inbox), &[0, 40, 90]),
-            other_caller: rate(Some(Profile::Auth), &[0, 15, 35]),
-            notify: rate(Some(Profile::IdleNotice), &[5, 25, 60]),
-            named_sender: rate(Some(Profile::Inbox), &[0, 0, 30]),
-            user_turn: rate(Some(Profile::UserTurn), &[10, 30, 55]),
-            odd_text: rate(None, &[0, 20, 70]),
-            long_text: rate(None, &[0, 0, 25]),
-            described: rate(Some(Profile::Inbox), &[0, 20, 70]),
+            urgent: rate(&[Feature::Now.into(), Feature::Immediate.into()], &[0, 25, 50]),
+            keyed: rate(&[Feature::Keys.into()], &[0, 40, 90]),
+            other_caller: rate(&[Profile::Auth.into()], &[0, 15, 35]),
+            notify: rate(&[Profile::IdleNotice.into()], &[5, 25, 60]),
+            named_sender: rate(&[Profile::Inbox.into()], &named_sender),
+            user_turn: rate(&[Profile::UserTurn.into()], &[10, 30, 55]),
+            odd_text: rate(&[], &[0, 20, 70]),
+            long_text: rate(&[], &[0, 0, 25]),
+            described: rate(&[Profile::Inbox.into()], &[0, 20, 70]),
+            steer: rate(&[Feature::Steer.into()], &[10, 30, 60]),
+            deadline: rate(&[Feature::Deadline.into()], &[5, 20, 50]),
+            bounce: rate(&[Feature::Bounce.into()], &[10, 35, 70]),
         }
     }
 }
@@ -71,8 +90,7 @@ impl Writer {
     /// An `after_turn` message from the owner along the route. Only its text and description vary.
     pub fn plain_request(&mut self) -> Send {
         let label = self.label("m");
-        let via = Some(self.route.via.clone()).filter(|_| self.cast.machines.len() > 1);
-        let mut send = Send { via, to: Some(self.target()), ..Send::default() };
+        let mut send = Send { via: self.via(), to: Some(self.target()), ..Send::default() };
         if self.dice.percent(self.mix.odd_text) {
             let [before, within, after] = [(); 3].map(|()| self.dice.pick(ODD_TEXT));
             // A runtime that owns its sessions is searched for the text, so there it must be distinctive.
@@ -115,7 +133,36 @@ impl Writer {
         if self.dice.percent(self.mix.user_turn) {
             send.kind = Some(Kind::UserTurn);
         }
+        if self.has(Feature::Steer) && self.dice.percent(self.mix.steer) {
+            send.steer = Some(self.dice.percent(90));
+        }
+        if self.has(Feature::Deadline) && self.dice.percent(self.mix.deadline) {
+            self.add_deadline(&mut send);
+        }
+        if self.has(Feature::Bounce) && self.dice.percent(self.mix.bounce) {
+            self.add_bounce(&mut send);
+        }
         send
+    }
+
+    pub fn add_deadline(&mut self, send: &mut Send) {
+        send.expires_in = Some(self.any_deadline());
+    }
+
+    /// Mostly one that falls on an attempt, or just beside it.
+    pub fn any_deadline(&mut self) -> Expr {
+        if self.dice.percent(8) {
+            return Expr::number(self.dice.pick(&[1, 1 << 31, 1 << 32, MAX_EXPIRES_IN_MS.0 as i64]));
+        }
+        let span = self.dice.pick(DEADLINES);
+        nudged(self.bounded(span), self.dice.edge(), "ms")
+    }
+
+    pub fn add_bounce(&mut self, send: &mut Send) {
+        send.bounce = Some(true);
+        if send.notify.is_none() {
+            send.from = Some(self.session_on(&self.route.via.clone()).session_id);
+        }
     }
 
     /// A request that will wait if it cannot be delivered.
@@ -151,6 +198,7 @@ impl Writer {
         let subscriber =
             if self.route.is_remote() || self.dice.percent(85) { None } else { Some(self.route.to.clone()) };
         let via = self.route.via.clone();
+        send.from = None;
         send.notify = Some(subscriber.unwrap_or_else(|| self.session_on(&via)).session_id);
     }
 
@@ -176,6 +224,7 @@ impl Writer {
     pub fn send(&mut self, send: Send) -> Label {
         let label = send.label.clone().expect("every generated request has a label");
         self.sent.push((label.clone(), send.key.is_some() || send.like.is_some()));
+        self.deadlines.extend(send.expires_in.clone().map(|span| (label.clone(), span)));
         self.push(Step::Send(Box::new(send)));
         label
     }
@@ -193,7 +242,7 @@ impl Writer {
     /// Sends `earlier` again: as it was, spelled otherwise, or changed in one way.
     pub fn repeat(&mut self, earlier: &Label) {
         let mut send = self.same_as(earlier);
-        if self.has(Profile::Inbox) {
+        if self.has_part_of_inbox() {
             match self.dice.between(0, 9) {
                 0 => send.set = Some(self.spelled_out_default()),
                 1 | 2 => self.change_content(&mut send, earlier),
@@ -205,6 +254,17 @@ impl Writer {
     }
 
     pub fn spelled_out_default(&mut self) -> Map<String, Value> {
+        let of_features = [
+            (Feature::Steer, "steer", json!(false)),
+            (Feature::Steer, "steer", Value::Null),
+            (Feature::Deadline, "expires_in_ms", Value::Null),
+            (Feature::Bounce, "notify_undelivered", json!(false)),
+        ];
+        let of_features: Vec<_> = of_features.into_iter().filter(|it| self.has(it.0)).collect();
+        if !of_features.is_empty() && self.dice.percent(35) {
+            let (_, field, value) = self.dice.pick(&of_features);
+            return Map::from_iter([(field.into(), value)]);
+        }
         let (field, value) = self.dice.pick(&[
             ("strict", json!(false)),
             ("source", json!("external_inbox")),
@@ -228,7 +288,9 @@ impl Writer {
     pub fn change_content(&mut self, send: &mut Send, earlier: &Label) {
         let (turn, notice) = (self.given(Profile::UserTurn, 1), self.given(Profile::IdleNotice, 1));
         let near_miss = self.dice.pick(&["[{}] ", "[{}}", "({}]", "other"]).replace("{}", earlier.as_str());
-        match self.dice.weighted(&[(3, 0), (2, 1), (1, 2), (1, 3), (1, 4), (turn, 5), (notice, 6)]) {
+        let [steer, deadline, bounce] = [Feature::Steer, Feature::Deadline, Feature::Bounce].map(|it| self.given(it, 3));
+        let changes = [(3, 0), (2, 1), (1, 2), (1, 3), (1, 4), (turn, 5), (notice, 6), (steer, 7), (deadline, 8), (bounce, 9)];
+        match self.dice.weighted(&changes) {
             0 => send.text = Some(Text::from(near_miss)),
             1 => {
                 send.delivery =
@@ -238,7 +300,11 @@ impl Writer {
             3 => send.source = Some("elsewhere".into()),
             4 => send.importance = Some(self.dice.pick(&[Importance::Low, Importance::High])),
             5 => send.kind = Some(Kind::UserTurn),
-            _ => self.add_subscription(send),
+            6 => self.add_subscription(send),
+            7 => send.steer = Some(self.dice.percent(60)),
+            8 => self.add_deadline(send),
+            _ if self.dice.percent(50) => send.bounce = Some(false),
+            _ => self.add_bounce(send),
         }
     }
 

@@ -53,8 +53,12 @@ impl Writer {
         times.flat_map(|&param| self.values(param)).any(|value| value > LONGEST_SPAN.0 / 10)
     }
 
-    fn bounded(&self, span: &str) -> String {
-        if self.has_vast_times() { format!("min({span}, {LONGEST_SPAN})") } else { span.into() }
+    pub fn bounded(&self, span: &str) -> String {
+        if self.has_vast_times() { self.bounded_always(span) } else { span.into() }
+    }
+
+    pub fn bounded_always(&self, span: &str) -> String {
+        format!("min({span}, {LONGEST_SPAN})")
     }
 
     pub fn mark(&mut self) -> Label {
@@ -112,6 +116,16 @@ impl Writer {
     pub fn outage(&mut self) {
         let (machine, span) = (self.either_end(), self.dice.pick(SPANS));
         self.sleep_through(&machine, span);
+    }
+
+    /// Steps a clock forward by `span`, and at times back again.
+    pub fn step_clock_by(&mut self, machine: MachineId, span: &str) {
+        let step = |by| Step::StepClock(StepClock { machine: Some(machine.clone()), by });
+        self.push(step(expr(span)));
+        if self.dice.percent(50) {
+            self.pause();
+            self.push(step(expr(format!("0 - {span}"))));
+        }
     }
 
     /// Steps a clock, at times while its node is down, so that only `init` shows the step.

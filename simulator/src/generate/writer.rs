@@ -1,14 +1,16 @@
 //! The scenario being written, and what one seed has switched on.
 
-use inbox_protocol::open::{Address, MachineId, Param, Params, Profile, Ready};
+use inbox_protocol::open::{Address, Claim, Claims, Feature, MachineId, Param, Params, Profile, Ready};
 
 use super::{cast::Cast, dice::Dice, episodes, interference, requests::RequestMix};
-use crate::scenario::{Expr, Label, Scenario, SessionRef, Step};
+use crate::scenario::{Expr, Label, Scenario, SessionRef, Step, allow};
 
 /// One kind of thing that a run can do.
 pub(super) struct Move {
     weight: u64,
     needs: &'static [Profile],
+    /// It needs one of these too, if there are any.
+    features: &'static [Feature],
     play: Play,
 }
 
@@ -16,7 +18,16 @@ type Play = fn(&mut Writer);
 
 impl Move {
     pub const fn new(weight: u64, needs: &'static [Profile], play: Play) -> Self {
-        Self { weight, needs, play }
+        Self { weight, needs, features: &[], play }
+    }
+
+    pub const fn with_any(self, features: &'static [Feature]) -> Self {
+        Self { features, ..self }
+    }
+
+    fn is_allowed(&self, claims: Claims) -> bool {
+        self.needs.iter().all(|&profile| claims.has(profile))
+            && (self.features.is_empty() || self.features.iter().any(|&feature| allow(claims, feature.into())))
     }
 }
 
@@ -36,12 +47,16 @@ impl Route {
 pub(super) struct Writer {
     pub dice: Dice,
     pub scenario: Scenario,
+    /// What its steps may rely on.
+    pub claims: Claims,
     pub cast: Cast,
     pub mix: RequestMix,
     /// The route of the present episode, at which interference aims too.
     pub route: Route,
     /// Each request so far, and whether it has a key.
     pub sent: Vec<(Label, bool)>,
+    /// Each request so far that has a deadline, and how far off that is.
+    pub deadlines: Vec<(Label, Expr)>,
     /// What each implementation is expected to use.
     params: Vec<Params>,
     episodes: Vec<(u64, Play)>,
@@ -54,17 +69,19 @@ pub(super) struct Writer {
 }
 
 impl Writer {
-    pub fn new(mut dice: Dice, scenario: Scenario, cast: Cast, nodes: &[Ready]) -> Self {
+    pub fn new(mut dice: Dice, scenario: Scenario, claims: Claims, cast: Cast, nodes: &[Ready]) -> Self {
         let to = cast.sessions[0].clone();
         Self {
             params: nodes.iter().map(|node| node.params_over(scenario.proposed_params().into())).collect(),
-            episodes: switch(&mut dice, episodes::ALL, &scenario.needs),
-            interference: switch(&mut dice, interference::ALL, &scenario.needs),
-            mix: RequestMix::choose(&mut dice, &scenario.needs),
+            episodes: switch(&mut dice, episodes::ALL, claims),
+            interference: switch(&mut dice, interference::ALL, claims),
+            mix: RequestMix::choose(&mut dice, claims),
             interference_rate: dice.pick(&[15, 35, 35, 55]),
             healing_rate: dice.pick(&[50, 90, 100, 100]),
             route: Route { via: to.machine.clone(), to },
             sent: Vec::new(),
+            deadlines: Vec::new(),
+            claims,
             labels: 0,
             dice,
             scenario,
@@ -102,13 +119,18 @@ impl Writer {
         self.scenario.steps.push(step);
     }
 
-    pub fn has(&self, profile: Profile) -> bool {
-        self.scenario.needs.contains(&profile)
+    pub fn has(&self, claim: impl Into<Claim>) -> bool {
+        allow(self.claims, claim.into())
     }
 
-    /// `weight` if this seed uses `profile`, and else 0.
-    pub fn given(&self, profile: Profile, weight: u64) -> u64 {
-        weight * u64::from(self.has(profile))
+    /// Whether requests may have any option of `inbox`. The world takes off those that a node lacks.
+    pub fn has_part_of_inbox(&self) -> bool {
+        Feature::PARTS_OF_INBOX.iter().any(|&part| self.has(part))
+    }
+
+    /// `weight` if this seed uses `claim`, and else 0.
+    pub fn given(&self, claim: impl Into<Claim>, weight: u64) -> u64 {
+        weight * u64::from(self.has(claim))
     }
 
     /// The values of `param` among the implementations. It guides the cost of a step, and never its meaning.
@@ -125,6 +147,11 @@ impl Writer {
     pub fn name(&self, at: &Address) -> SessionRef {
         let machine = (self.cast.machines.len() > 1).then(|| at.machine.clone());
         SessionRef { machine, session: at.session_id.clone() }
+    }
+
+    /// How a request names the machine that takes it.
+    pub fn via(&self) -> Option<MachineId> {
+        Some(self.route.via.clone()).filter(|_| self.cast.machines.len() > 1)
     }
 
     /// The session at the end of the route.
@@ -164,9 +191,9 @@ impl Writer {
     }
 }
 
-/// Switches each move that the profiles allow off, on or up. The first needs no profile, and stays on.
-fn switch(dice: &mut Dice, moves: &[Move], profiles: &[Profile]) -> Vec<(u64, Play)> {
-    let allowed = moves.iter().filter(|it| it.needs.iter().all(|need| profiles.contains(need)));
+/// Switches each move that `claims` allow off, on or up. The first needs nothing, and stays on.
+fn switch(dice: &mut Dice, moves: &[Move], claims: Claims) -> Vec<(u64, Play)> {
+    let allowed = moves.iter().filter(|it| it.is_allowed(claims));
     let mut switched: Vec<_> = allowed.map(|it| (it.weight * dice.pick(&[0, 1, 1, 3]), it.play)).collect();
     switched[0].0 += 1;
     switched

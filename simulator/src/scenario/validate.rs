@@ -173,6 +173,8 @@ impl<'a> Names<'a> {
     }
 
     fn send(&mut self, send: &Send) -> Checked {
+        let is_one_sender = send.from.as_ref().zip(send.notify.as_ref()).is_none_or(|(from, notify)| from == notify);
+        require(is_one_sender, "`from` and `notify` name the same session: the request has one `from`")?;
         let mut send = send.clone();
         if let Some(like) = send.like.take() {
             self.labels([&like])?;
@@ -188,9 +190,6 @@ impl<'a> Names<'a> {
         self.exprs([&send.text_bytes, &send.key_bytes, &send.count, &send.expires_in])?;
         let has_sender = send.from.is_some() || send.notify.is_some();
         require(has_sender || send.bounce != Some(true), "`bounce` needs `from` or `notify`")?;
-        let is_one_sender =
-            send.from.as_ref().zip(send.notify.as_ref()).is_none_or(|(from, notify)| from == notify);
-        require(is_one_sender, "`from` and `notify` name the same session: the request has one `from`")?;
         let via = send.via.as_ref().unwrap_or(self.first);
         send.notify.iter().chain(&send.from).try_for_each(|name| self.sender(via, name))?;
         self.rely_on(send.needs(via, self.listed), self.listed)?;

@@ -238,6 +238,7 @@ pub(super) fn mail_from_outside(w: &mut Writer) {
             }
             _ => {}
         }
+        w.add_features_to(&mut file);
         w.file(file);
         w.gap();
     }

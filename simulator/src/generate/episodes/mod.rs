@@ -1,12 +1,19 @@
 //! Short stories that each lead a node to one edge of the contract.
 
+mod cancel;
 mod carrier;
+mod features;
 mod inbox;
 mod notices;
 mod sessions;
+mod states;
 mod wake;
 
-use inbox_protocol::Profile::{Auth, Carrier, Durable, IdleNotice, Inbox, UserTurn, Wake};
+pub(super) use cancel::cancel_something;
+use inbox_protocol::{
+    Feature::{Bounce, Cancel, Checks, Deadline, Immediate, Keys, Now, Restart, Steer},
+    Profile::{Auth, Carrier, Durable, IdleNotice, UserTurn, Wake},
+};
 
 use super::writer::Move;
 
@@ -17,14 +24,14 @@ pub(super) const ALL: &[Move] = &[
     Move::new(2, &[], sessions::text_at_the_limit),
     Move::new(1, &[], sessions::turns_that_end_by_themselves),
     Move::new(6, &[UserTurn], sessions::turn_behind_a_draft),
-    Move::new(4, &[Inbox], inbox::modes_in_any_state),
-    Move::new(5, &[Inbox], inbox::repeated_key),
-    Move::new(3, &[Inbox], inbox::keys_that_look_alike),
-    Move::new(3, &[Inbox], inbox::rejection_and_retry),
-    Move::new(3, &[Inbox], inbox::malformed_requests),
-    Move::new(3, &[Inbox], inbox::order_of_checks),
-    Move::new(3, &[Inbox], inbox::odd_but_well_formed),
-    Move::new(3, &[Inbox], inbox::full_queue),
+    Move::new(4, &[], inbox::modes_in_any_state).with_any(&[Now, Immediate]),
+    Move::new(5, &[], inbox::repeated_key).with_any(&[Keys]),
+    Move::new(3, &[], inbox::keys_that_look_alike).with_any(&[Keys]),
+    Move::new(3, &[], inbox::rejection_and_retry).with_any(&[Keys]),
+    Move::new(3, &[], inbox::malformed_requests).with_any(&[Checks]),
+    Move::new(3, &[], inbox::order_of_checks).with_any(&[Checks]),
+    Move::new(3, &[], inbox::odd_but_well_formed).with_any(&[Keys]),
+    Move::new(3, &[], inbox::full_queue).with_any(&[Checks]),
     Move::new(7, &[Auth], inbox::other_callers),
     Move::new(7, &[Wake], wake::failing_door),
     Move::new(16, &[Wake], wake::open_offer),
@@ -43,4 +50,13 @@ pub(super) const ALL: &[Move] = &[
     Move::new(10, &[IdleNotice], notices::subscription),
     Move::new(3, &[IdleNotice, Carrier], notices::subscription_that_stays_behind),
     Move::new(6, &[IdleNotice, Carrier], notices::notices_from_outside),
+    Move::new(5, &[], features::mail_across_a_restart).with_any(&[Restart]),
+    Move::new(14, &[], features::steering).with_any(&[Steer]),
+    Move::new(10, &[Wake], features::troubled_steering).with_any(&[Steer]),
+    Move::new(20, &[], cancel::cancel_in_any_state).with_any(&[Cancel]),
+    Move::new(6, &[], cancel::cancel_among_others).with_any(&[Cancel]),
+    Move::new(24, &[], features::deadline_in_any_state).with_any(&[Deadline]),
+    Move::new(6, &[Carrier], features::deadline_on_its_way).with_any(&[Deadline]),
+    Move::new(22, &[], features::bouncing).with_any(&[Bounce]),
+    Move::new(7, &[Carrier], features::bounces_from_outside).with_any(&[Bounce]),
 ];

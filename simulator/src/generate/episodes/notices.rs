@@ -99,7 +99,7 @@ fn subscribe(w: &mut Writer) -> (Label, Address) {
 }
 
 /// A notice is ordinary mail, so it meets a busy session, a full queue, a failing door or an offline machine.
-fn trouble_the_subscriber(w: &mut Writer, subscriber: Address) {
+pub(super) fn trouble_the_subscriber(w: &mut Writer, subscriber: Address) {
     let route = w.route.clone();
     w.route = Route { via: subscriber.machine.clone(), to: subscriber };
     match w.dice.between(0, 4) {

@@ -1,14 +1,13 @@
 //! Doors that fail, stall or put mail off, and kills around them.
 
 use inbox_protocol::{
-    OfferOutcome,
-    Profile::{Durable, Inbox, Queue, UserTurn},
+    Profile::{Durable, Queue, UserTurn},
     SessionState,
 };
 
 use crate::{
     generate::writer::Writer,
-    scenario::{Answer, DoorAnswer, Label, SessionChange, Step},
+    scenario::{DoorAnswer, Label, SessionChange, Step},
 };
 
 /// Enough for 64 failures, at which a doubling that does not saturate goes wrong.
@@ -70,7 +69,7 @@ pub(super) fn open_offer(w: &mut Writer) {
     w.make(if has_backlog { SessionState::Busy } else { SessionState::Idle });
     w.set_door(DoorAnswer::Hold, Some(1));
     let mut send = w.request();
-    if w.has(Inbox) && !has_backlog && w.dice.percent(65) {
+    if w.has_part_of_inbox() && !has_backlog && w.dice.percent(65) {
         w.choose_mode(&mut send);
         w.add_key(&mut send);
     }
@@ -84,11 +83,11 @@ pub(super) fn open_offer(w: &mut Writer) {
             0 | 1 => w.repeat(&first),
             2 => w.push(Step::Read(w.target())),
             3 => w.change_session(),
-            4 if w.has(Inbox) => w.fill_queue(0),
+            4 if w.has_part_of_inbox() => w.fill_queue(0),
             5 | 6 if w.has(Durable) => w.push(Step::Restart(w.route.to.machine.clone())),
             7 | 8 => {
                 let mut send = w.request();
-                if w.has(Inbox) && w.dice.percent(60) {
+                if w.has_part_of_inbox() && w.dice.percent(60) {
                     w.choose_mode(&mut send);
                 }
                 w.send(send);
@@ -98,14 +97,7 @@ pub(super) fn open_offer(w: &mut Writer) {
             _ => w.interfere(),
         }
     }
-    let outcome = w.dice.weighted(&[
-        (3, None),
-        (4, Some(OfferOutcome::Failed)),
-        (w.given(Queue, 2), Some(OfferOutcome::Busy)),
-        (w.given(Queue, w.given(UserTurn, 1)), Some(OfferOutcome::Draft)),
-        (w.given(Durable, 2), Some(OfferOutcome::Unknown)),
-    ]);
-    w.push(Step::Answer(Answer { session: w.target(), outcome }));
+    w.answer_anyhow();
     let answered = w.mark();
     w.gap();
     if w.dice.percent(50) {
@@ -154,7 +146,7 @@ pub(super) fn kill_and_retry(w: &mut Writer) {
     w.make_any_state();
     w.set_trap();
     let mut send = w.request();
-    if w.has(Inbox) {
+    if w.has_part_of_inbox() {
         w.add_key(&mut send);
         if w.dice.percent(50) {
             w.choose_mode(&mut send);
