@@ -16,13 +16,15 @@ mod outcome;
 mod pairs;
 pub mod process;
 pub mod scenario;
+mod twist;
 mod world;
 
 pub use cluster::{Cluster, Implementation};
 pub use generate::{generate, generate_open};
 use inbox_protocol::Timestamp;
 pub use outcome::{Budget, Ending, Miss, Outcome, Totals};
-pub use pairs::Pair;
+pub use pairs::{Pair, Pairs};
+pub use twist::{TWIST_MARK, Twist};
 pub use world::{run, run_open};
 
 /// What a machine's clock reads at the start of a run, before its offset.

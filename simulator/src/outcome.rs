@@ -2,6 +2,8 @@
 
 use inbox_protocol::{MessageId, Millis, Rule, RuleId};
 
+use crate::Pairs;
+
 /// How far a run may go before it ends without a verdict.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Budget {
@@ -23,6 +25,8 @@ pub struct Outcome {
     pub ending: Ending,
     /// How much happened in it.
     pub totals: Totals,
+    /// The pairs of a message's state and an event that it met.
+    pub pairs: Pairs,
     /// For each message that a [live](crate::live) node waited for in vain, what it saw, in terms of real time.
     pub waits_in_vain: Vec<(MessageId, String)>,
 }

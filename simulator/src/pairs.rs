@@ -94,7 +94,9 @@ impl Pair {
         let fits = match self.occasion {
             Kill => claims.has(Durable) || !matches!(self.state, State::InOffer | State::InCarry),
             // These happen on the session's own machine.
-            CarriedInAgain | TurnStart | ToolCall | TurnEnd | BrokenTurn | SessionEnd | Read => !self.state.is_outgoing(),
+            CarriedInAgain | TurnStart | ToolCall | TurnEnd | BrokenTurn | SessionEnd | Read => {
+                !self.state.is_outgoing()
+            }
             _ => true,
         };
         fits && self.state.is_possible(claims) && self.occasion.is_possible(claims)
@@ -104,5 +106,25 @@ impl Pair {
 impl fmt::Display for Pair {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} and {}", self.state.words(), self.occasion.words())
+    }
+}
+
+/// The pairs that some runs have met.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Pairs([u16; Occasion::ALL.len()]);
+
+impl Pairs {
+    /// Whether `pair` is among them.
+    pub fn has(&self, pair: Pair) -> bool {
+        self.0[pair.occasion as usize] & 1 << pair.state as usize != 0
+    }
+
+    /// Adds those of other runs.
+    pub fn add(&mut self, other: &Self) {
+        self.0.iter_mut().zip(other.0).for_each(|(states, more)| *states |= more);
+    }
+
+    pub(crate) fn insert(&mut self, occasion: Occasion, states: impl IntoIterator<Item = State>) {
+        states.into_iter().for_each(|state| self.0[occasion as usize] |= 1 << state as usize);
     }
 }

@@ -37,7 +37,8 @@ const FEATURE_CHANCES: [(Feature, u64); 10] = [
 pub(super) fn choose(dice: &mut Dice, scenario: &mut Scenario, nodes: &[Ready]) -> Claims {
     let is_mixed = nodes.len() > 1;
     for (profile, chance) in PROFILE_CHANCES {
-        let is_wanted = dice.percent(chance) || (is_mixed && matches!(profile, Profile::Wake | Profile::Carrier));
+        let is_wanted =
+            dice.percent(chance) || (is_mixed && matches!(profile, Profile::Wake | Profile::Carrier));
         let has_base = profile.needs().is_none_or(|base| scenario.needs.contains(&base));
         if is_wanted && has_base && nodes.iter().all(|node| node.has(profile)) {
             scenario.needs.push(profile);
@@ -48,13 +49,18 @@ pub(super) fn choose(dice: &mut Dice, scenario: &mut Scenario, nodes: &[Ready]) 
     for (feature, chance) in FEATURE_CHANCES {
         let is_part = Feature::PARTS_OF_INBOX.contains(&feature);
         let owners = nodes.iter().filter(|node| node.has(feature)).count();
-        if owners == 0 || (is_part && all_have_inbox) || feature.needs().is_some_and(|base| !claims.has(base)) {
+        if owners == 0 || (is_part && all_have_inbox) || feature.needs().is_some_and(|base| !claims.has(base))
+        {
             continue;
         }
         // A node without `wake` has little else to be tried on.
         if dice.percent(if claims.has(Profile::Wake) { chance } else { chance.max(85) }) {
             claims.insert(feature);
-            if owners == nodes.len() { scenario.features.push(feature) } else { scenario.uses.push(feature.into()) }
+            if owners == nodes.len() {
+                scenario.features.push(feature)
+            } else {
+                scenario.uses.push(feature.into())
+            }
         }
     }
     // Requests are written for all of `inbox`, and the world fits each to the parts that its node has.

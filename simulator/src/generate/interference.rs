@@ -13,8 +13,8 @@ use super::{
     writer::{Move, Writer, expr},
 };
 use crate::scenario::{
-    Answer, Crash, Cut, Door, DoorAnswer, Expr, HUB, Hub, HubAction, InputType, Network, Replay, SessionChange,
-    SessionRef, Step,
+    Answer, Crash, Cut, Door, DoorAnswer, Expr, HUB, Hub, HubAction, InputType, Network, Replay,
+    SessionChange, SessionRef, Step,
 };
 
 pub(super) const ALL: &[Move] = &[

@@ -33,12 +33,19 @@ impl Writer {
         ];
         let of_features = [
             (Feature::Steer, "steer", vec![json!("true"), json!(1), json!(0)]),
-            (Feature::Deadline, "expires_in_ms", vec![json!(0), json!(-1), json!(1.5), json!("1000"), json!(true), json!(1u64 << 53)]),
+            (
+                Feature::Deadline,
+                "expires_in_ms",
+                vec![json!(0), json!(-1), json!(1.5), json!("1000"), json!(true), json!(1u64 << 53)],
+            ),
             (Feature::Bounce, "notify_undelivered", vec![json!(true), json!("true"), json!(0)]),
         ];
-        let of_features = of_features.into_iter().filter(|it| self.has(it.0)).map(|(_, field, values)| (field, values));
-        let wrong =
-            wrong.into_iter().chain(of_features).flat_map(|(field, values)| values.into_iter().map(|it| Flaw::Wrong(field, it)));
+        let of_features =
+            of_features.into_iter().filter(|it| self.has(it.0)).map(|(_, field, values)| (field, values));
+        let wrong = wrong
+            .into_iter()
+            .chain(of_features)
+            .flat_map(|(field, values)| values.into_iter().map(|it| Flaw::Wrong(field, it)));
         let mut flaws: Vec<_> = wrong
             .chain(["session_id", "text", "delivery"].map(Flaw::Missing))
             .chain([Value::Null, json!([]), json!("text")].map(Flaw::NoRequest))

@@ -3,7 +3,8 @@
 //! A seed first picks its profiles, features, parameters and cast, and switches each kind of move off, on or up.
 //! It then strings *episodes* together. Each leads a node to an edge of the contract, and has gaps in which
 //! *interference* (a kill, a read, a repeated key, a step of the clock) meets the same mail. Limits and times
-//! are expressions, so they hit the edges of whatever parameters a node declares.
+//! are expressions, so they hit the edges of whatever parameters a node declares. One episode stages a
+//! [`Pair`] that the seed's number picks, and the whole may then get some twists.
 
 mod cast;
 mod claims;
@@ -14,12 +15,16 @@ mod malformed;
 mod params;
 mod requests;
 mod time;
+mod twisting;
 mod writer;
 
 use inbox_protocol::open::Ready;
 
 use self::{dice::Dice, writer::Writer};
-use crate::scenario::{Scenario, Step};
+use crate::{
+    Pair,
+    scenario::{Scenario, Step},
+};
 
 /// [`generate_open`] for nodes without features.
 pub fn generate(seed: u64, nodes: &[inbox_protocol::Ready]) -> Scenario {
@@ -36,11 +41,20 @@ pub fn generate_open(seed: u64, nodes: &[Ready]) -> Scenario {
     let claims = claims::choose(&mut dice, &mut scenario, nodes);
     scenario.seed = dice.between(0, u32::MAX.into());
     scenario.params = params::propose(&mut dice);
+    let twists = twisting::choose(seed, &mut dice, &mut scenario);
     let cast = cast::choose(&mut dice, &mut scenario, is_mixed);
     let mut writer = Writer::new(dice, scenario, claims, cast, nodes);
-    for _ in 0..writer.dice.between(3, 9) {
+    let pairs: Vec<_> = Pair::possible(claims).collect();
+    let episodes = writer.dice.between(3, 9);
+    let staged = writer.dice.between(0, episodes - 1);
+    for episode in 0..episodes {
+        if episode == staged {
+            // Seeds take the pairs in turn, so that a range meets them all sooner than chance would.
+            writer.set_the_scene();
+            writer.stage_pair(pairs[(seed % pairs.len() as u64) as usize]);
+        }
         writer.episode();
     }
     writer.push(Step::Drain);
-    writer.scenario
+    twisting::apply(&twists, writer.scenario, nodes)
 }

@@ -7,30 +7,11 @@ use super::{
     dice::Dice,
     writer::{Writer, expr, nudged},
 };
-use crate::scenario::{Delivery, Expr, Label, Send, Step};
+use crate::{
+    scenario::{Delivery, Expr, Label, Send, Step},
+    twist::ODD_TEXT,
+};
 
-/// What trimming, normalising, escaping or splitting lines would change.
-const ODD_TEXT: &[&str] = &[
-    " ",
-    "\n",
-    "\r\n",
-    "\t",
-    "\0",
-    "\u{1b}[31m",
-    "\u{85}",
-    "\u{2028}",
-    "\u{feff}",
-    "\u{200d}",
-    "e\u{301}",
-    "\u{e9}",
-    "\u{fb01}",
-    "\u{1f600}",
-    "\u{5d0}\u{202e}",
-    "\\n",
-    "\"'",
-    "<&>",
-    "%s$1",
-];
 const FILLS: &[&str] = &["x", "\u{e9}", "\u{20ac}", "\u{1f600}"];
 const DEADLINES: &[&str] = &[
     "first_retry / 2 + 2ms",
@@ -288,8 +269,20 @@ impl Writer {
     pub fn change_content(&mut self, send: &mut Send, earlier: &Label) {
         let (turn, notice) = (self.given(Profile::UserTurn, 1), self.given(Profile::IdleNotice, 1));
         let near_miss = self.dice.pick(&["[{}] ", "[{}}", "({}]", "other"]).replace("{}", earlier.as_str());
-        let [steer, deadline, bounce] = [Feature::Steer, Feature::Deadline, Feature::Bounce].map(|it| self.given(it, 3));
-        let changes = [(3, 0), (2, 1), (1, 2), (1, 3), (1, 4), (turn, 5), (notice, 6), (steer, 7), (deadline, 8), (bounce, 9)];
+        let [steer, deadline, bounce] =
+            [Feature::Steer, Feature::Deadline, Feature::Bounce].map(|it| self.given(it, 3));
+        let changes = [
+            (3, 0),
+            (2, 1),
+            (1, 2),
+            (1, 3),
+            (1, 4),
+            (turn, 5),
+            (notice, 6),
+            (steer, 7),
+            (deadline, 8),
+            (bounce, 9),
+        ];
         match self.dice.weighted(&changes) {
             0 => send.text = Some(Text::from(near_miss)),
             1 => {

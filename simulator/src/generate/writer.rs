@@ -3,6 +3,7 @@
 use inbox_protocol::open::{Address, Claim, Claims, Feature, MachineId, Param, Params, Profile, Ready};
 
 use super::{cast::Cast, dice::Dice, episodes, interference, requests::RequestMix};
+pub(super) use crate::scenario::expr;
 use crate::scenario::{Expr, Label, Scenario, SessionRef, Step, allow};
 
 /// One kind of thing that a run can do.
@@ -27,7 +28,8 @@ impl Move {
 
     fn is_allowed(&self, claims: Claims) -> bool {
         self.needs.iter().all(|&profile| claims.has(profile))
-            && (self.features.is_empty() || self.features.iter().any(|&feature| allow(claims, feature.into())))
+            && (self.features.is_empty()
+                || self.features.iter().any(|&feature| allow(claims, feature.into())))
     }
 }
 
@@ -90,6 +92,13 @@ impl Writer {
     }
 
     pub fn episode(&mut self) {
+        self.set_the_scene();
+        self.dice.weighted(&self.episodes)(self);
+        self.pause();
+    }
+
+    /// Heals the faults of earlier episodes, and picks another route, or does not.
+    pub fn set_the_scene(&mut self) {
         if !self.scenario.steps.is_empty() && self.dice.percent(self.healing_rate) {
             self.push(Step::Heal);
         }
@@ -98,8 +107,6 @@ impl Writer {
             let via = if self.dice.percent(70) { to.machine.clone() } else { self.any_machine() };
             self.route = Route { via, to };
         }
-        self.dice.weighted(&self.episodes)(self);
-        self.pause();
     }
 
     /// A place in an episode where other things may happen.
@@ -197,11 +204,6 @@ fn switch(dice: &mut Dice, moves: &[Move], claims: Claims) -> Vec<(u64, Play)> {
     let mut switched: Vec<_> = allowed.map(|it| (it.weight * dice.pick(&[0, 1, 1, 3]), it.play)).collect();
     switched[0].0 += 1;
     switched
-}
-
-/// An expression that the generator itself wrote.
-pub(super) fn expr(text: impl AsRef<str>) -> Expr {
-    text.as_ref().parse().expect("the generator writes valid expressions")
 }
 
 /// `base`, moved by `edge` of `unit`.

@@ -12,6 +12,7 @@ use serde_json::Value;
 use super::{IsBounce, Ledger, MessageRef, Named, OpenAttempt, OpenRequest};
 use crate::{
     clock::{Clock, Moment},
+    pairs::{Occasion, State},
     scenario::{AttemptOutcome, Label, Standing},
 };
 
@@ -68,6 +69,7 @@ impl Ledger {
     /// `label` names the request, if the input is one.
     pub fn follow(&mut self, event: &Arc<Event>, label: Option<&Label>, place: &Place) {
         let EventKind::Exchange { input, reply, lost, .. } = &event.kind else { return };
+        self.note_input(&input.kind, place);
         match input.kind {
             InputKind::Inject { call, .. } => self.requested(call, event, label, place),
             InputKind::OfferResult { call, outcome } => self.answered(call, of_offer(outcome), place),
@@ -123,16 +125,20 @@ impl Ledger {
 
     /// A kill loses the open calls.
     pub fn killed(&mut self, place: &Place) {
-        let calls = std::mem::take(&mut self.calls[place.machine]);
-        for offer in calls.attempts.into_values().filter(|attempt| attempt.is_offer) {
-            for (message, _) in offer.messages {
-                self.set_standing(message, Standing::Unconfirmed, place);
+        self.meet_all(Occasion::Kill, place.machine);
+        for attempt in std::mem::take(&mut self.calls[place.machine]).attempts.into_values() {
+            for (message, _) in attempt.messages {
+                self.refile(message, place.machine, |filing| filing.wake = State::Waiting);
+                if attempt.is_offer {
+                    self.set_standing(message, Standing::Unconfirmed, place);
+                }
             }
         }
     }
 
     fn requested(&mut self, call: Call, inject: &Arc<Event>, label: Option<&Label>, place: &Place) {
         let request = OpenRequest { label: label.cloned(), inject: Arc::clone(inject), message: None };
+        self.meet_mailbox(Occasion::MoreMail, request.to(place.id), place);
         if let Some(label) = label {
             let travels = request.text("machine").is_some_and(|machine| machine != place.id.as_str());
             self.name(label, Named { machine: place.machine, travels, message: None, receipt: None });
@@ -163,6 +169,7 @@ impl Ledger {
             }
             // The id of a request that was offered and then rejected is free again.
             Some(Standing::Absent) => self.set_standing(message, Standing::Waiting, place),
+            Some(_) if request.message.is_none() => self.meet_message(Occasion::Repeat, id, place),
             Some(_) => {}
         }
         if let Some(label) = &request.label {
@@ -257,6 +264,8 @@ impl Ledger {
             let known = self.find(&message.message_id);
             let filed = known.filter(|&known| self.standing(known, place.machine) != Standing::Absent);
             let Some(message) = filed.or_else(|| self.recognise(message, place)).or(known) else { continue };
+            let wake = if is_offer { State::InOffer } else { State::InCarry };
+            self.refile(message, place.machine, |filing| filing.wake = wake);
             open.messages.push((message, self[message].attempts(is_offer).begin(place.now)));
         }
         self.calls[place.machine].attempts.insert(call, open);
@@ -267,6 +276,12 @@ impl Ledger {
         let Some(open) = self.calls[place.machine].attempts.remove(&call) else { return };
         for (message, nth) in open.messages {
             self[message].attempts(open.is_offer).answer(nth, outcome, place.now);
+            let wake = if matches!(outcome, Failed | Refused | Unreachable) {
+                State::Retrying
+            } else {
+                State::Waiting
+            };
+            self.refile(message, place.machine, |filing| filing.wake = wake);
             match outcome {
                 Ok => self.set_standing(message, Standing::Delivered, place),
                 Filed => self.set_standing(message, Standing::Carried, place),

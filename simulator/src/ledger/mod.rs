@@ -4,6 +4,7 @@
 //! takes the nodes at their word, lost replies included: judging them is the oracle's job.
 
 mod attempts;
+mod census;
 mod follow;
 
 use std::{
@@ -13,6 +14,7 @@ use std::{
 };
 
 pub(crate) use attempts::{Attempts, REMEMBERED};
+use census::Census;
 pub(crate) use follow::Place;
 use inbox_protocol::open::{
     Address, Call, Caller, CancelOutcome, Event, ExpiryReason, MessageId, Millis, Notice, Receipt,
@@ -22,6 +24,7 @@ use indexmap::IndexMap;
 
 use crate::{
     clock::Moment,
+    pairs::{Pairs, State},
     scenario::{Label, Standing},
 };
 
@@ -69,6 +72,8 @@ struct Filing {
     machine: usize,
     mailbox: usize,
     standing: Standing,
+    /// What it is doing while it waits.
+    wake: State,
     since: Moment,
     /// It was carried in again when the node was free to forget it, so a second copy may wait.
     doubtful: bool,
@@ -79,6 +84,7 @@ struct Filing {
 pub(crate) struct Mailbox {
     pub waiting: u64,
     pub reached: Vec<MessageRef>,
+    census: Census,
 }
 
 /// What a label stands for.
@@ -118,6 +124,8 @@ pub(crate) struct Ledger {
     mailboxes: IndexMap<(usize, Address), Mailbox>,
     labels: HashMap<Label, Named>,
     calls: Vec<Calls>,
+    censuses: Vec<Census>,
+    pub pairs: Pairs,
     /// When each machine filed a notice in reply to each message, and apart from that a bounce.
     notices: HashMap<(usize, MessageId, IsBounce), Moment>,
     /// How many messages wait, on all machines.
@@ -129,8 +137,9 @@ pub(crate) struct Ledger {
 impl Ledger {
     pub fn new(machines: usize) -> Self {
         let calls = (0..machines).map(|_| Calls::default()).collect();
-        let (records, mailboxes, labels, notices) = Default::default();
-        Self { records, mailboxes, labels, calls, notices, waiting: 0, moves: 0 }
+        let (records, mailboxes, labels, notices, pairs) = Default::default();
+        let censuses = vec![Census::default(); machines];
+        Self { records, mailboxes, labels, calls, censuses, pairs, notices, waiting: 0, moves: 0 }
     }
 
     /// The record of this id, which is made if there is none.
@@ -216,16 +225,29 @@ impl Ledger {
         let entry = self.mailboxes.entry((place.machine, to));
         let (mailbox, machine, since) = (entry.index(), place.machine, place.moment());
         entry.or_default();
-        let filing = Filing { machine, mailbox, standing: Standing::Absent, since, doubtful: false };
+        let filing = Filing {
+            machine,
+            mailbox,
+            standing: Standing::Absent,
+            wake: State::Waiting,
+            since,
+            doubtful: false,
+        };
         self[message].copies.push(filing);
         self.set_standing(message, standing, place);
     }
 
     fn set_standing(&mut self, message: MessageRef, standing: Standing, place: &Place) {
-        let Some(filing) = self.filing_mut(message, place.machine) else { return };
-        let before = std::mem::replace(&mut filing.standing, standing);
-        let was_doubtful = std::mem::take(&mut filing.doubtful);
-        let mailbox = filing.mailbox;
+        let change = |filing: &mut Filing| {
+            (
+                std::mem::replace(&mut filing.standing, standing),
+                std::mem::take(&mut filing.doubtful),
+                filing.mailbox,
+            )
+        };
+        let Some((before, was_doubtful, mailbox)) = self.refile(message, place.machine, change) else {
+            return;
+        };
         let mailbox = &mut self.mailboxes[mailbox];
         for count in [&mut mailbox.waiting, &mut self.waiting] {
             *count += u64::from(standing == Standing::Waiting);

@@ -165,12 +165,26 @@ impl Expr {
         self.value(scope).map(|value| value.max(0).unsigned_abs())
     }
 
+    /// This expression with each name that `new` has another for replaced.
+    pub(crate) fn with_names(&self, new: impl Fn(&str) -> Option<String>) -> Self {
+        let words = self.0.0.split_inclusive(|c| !parse::in_name(c)).map(|piece| {
+            let name = piece.trim_end_matches(|c| !parse::in_name(c));
+            new(name).map_or_else(|| piece.into(), |new| new + &piece[name.len()..])
+        });
+        String::from_iter(words).parse().unwrap_or_else(|_| self.clone())
+    }
+
     /// Every term in it, nested ones included.
     pub(super) fn terms(&self) -> Vec<&Term> {
         let mut terms = Vec::new();
         self.0.1.collect(&mut terms);
         terms
     }
+}
+
+/// An expression that this crate itself wrote.
+pub(crate) fn expr(text: impl AsRef<str>) -> Expr {
+    text.as_ref().parse().expect("the generator and the twists write valid expressions")
 }
 
 impl FromStr for Expr {

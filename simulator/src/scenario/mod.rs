@@ -14,6 +14,7 @@ mod setup;
 mod simplify;
 mod step;
 mod validate;
+mod visit;
 mod written;
 
 use std::collections::BTreeMap;
@@ -21,7 +22,7 @@ use std::collections::BTreeMap;
 pub use check::{AttemptOutcome, Await, Expect, Standing};
 pub(crate) use check::{Awaited, Subject};
 pub use expr::{Comparison, Expr};
-pub(crate) use expr::{Scope, Tally};
+pub(crate) use expr::{Scope, Tally, expr};
 use inbox_protocol::{
     Claim, Feature, MachineId, Param, Params, Profile, Ready, Rule, RuleId, SessionId, SessionState, open,
 };
@@ -37,6 +38,7 @@ pub use step::{
 };
 pub use validate::Invalid;
 pub(crate) use validate::MAX_MACHINES;
+pub(crate) use visit::Name;
 use written::Written;
 
 /// The version of the scenario format.

@@ -21,7 +21,7 @@ pub(super) fn short_name(param: Param) -> &'static str {
     param.as_str().trim_end_matches("_ms")
 }
 
-fn in_name(c: char) -> bool {
+pub(super) fn in_name(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
 }
 

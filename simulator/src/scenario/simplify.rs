@@ -129,6 +129,12 @@ impl Send {
         if self.count.is_some() && self.count != two {
             simpler.push(Self { count: two, ..self.clone() });
         }
+        // A crowd comes down to the size at which it begins to matter.
+        let size =
+            self.count.as_ref().and_then(|count| count.to_string().parse::<i64>().ok()).unwrap_or_default();
+        let smaller = [2, 8, 32].map(|share| size - size / share).into_iter().chain([size - 1]);
+        let smaller = smaller.filter(|count| (3..size).contains(count));
+        simpler.extend(smaller.map(|count| Self { count: Some(Expr::number(count)), ..self.clone() }));
         simpler
     }
 }

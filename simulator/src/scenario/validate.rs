@@ -173,7 +173,8 @@ impl<'a> Names<'a> {
     }
 
     fn send(&mut self, send: &Send) -> Checked {
-        let is_one_sender = send.from.as_ref().zip(send.notify.as_ref()).is_none_or(|(from, notify)| from == notify);
+        let is_one_sender =
+            send.from.as_ref().zip(send.notify.as_ref()).is_none_or(|(from, notify)| from == notify);
         require(is_one_sender, "`from` and `notify` name the same session: the request has one `from`")?;
         let mut send = send.clone();
         if let Some(like) = send.like.take() {

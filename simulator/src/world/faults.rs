@@ -10,6 +10,7 @@ use crate::{
     EPOCH,
     countdown::Countdown,
     network::Conditions,
+    pairs::Occasion,
     scenario::{Cut, HUB, Hub, HubAction, Network, StepClock},
 };
 
@@ -115,6 +116,7 @@ impl World<'_> {
         machine.clock.step(self.now, by);
         let (machine, to_ms) = (machine.id.clone(), machine.clock.read(self.now));
         check_reading(to_ms)?;
+        self.ledger.meet_all(if by < 0 { Occasion::ClockBack } else { Occasion::ClockForward }, index);
         self.emit(EventKind::ClockStep { machine, from_ms, to_ms })?;
         if_applicable(self.give(index, InputKind::Tick))
     }

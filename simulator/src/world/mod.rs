@@ -58,7 +58,12 @@ pub fn run_open(
 ) -> Outcome {
     match World::new(scenario, cluster, budget, observer) {
         Ok(world) => world.play(),
-        Err(ending) => Outcome { ending, totals: Totals::default(), waits_in_vain: Vec::new() },
+        Err(ending) => Outcome {
+            ending,
+            totals: Totals::default(),
+            waits_in_vain: Vec::new(),
+            pairs: Default::default(),
+        },
     }
 }
 
@@ -196,7 +201,7 @@ impl<'a> World<'a> {
         };
         let totals = Totals { datagrams: self.network.datagrams(), elapsed: self.now, ..self.totals };
         let waits_in_vain = self.machines.values().flat_map(|machine| machine.host.waits_in_vain()).collect();
-        Outcome { ending, totals, waits_in_vain }
+        Outcome { ending, totals, waits_in_vain, pairs: self.ledger.pairs }
     }
 
     fn begin(&mut self) -> Flow {

@@ -1,9 +1,10 @@
 //! Steering, deadlines and bounces, and where they meet the rest.
 
 use inbox_protocol::{
+    Address,
     Feature::{Bounce, Cancel, Deadline, Keys, Restart, Sender, Steer},
     Profile::{Auth, Durable, Wake},
-    Address, SessionState, Undelivered,
+    SessionState, Undelivered,
 };
 
 use super::notices::trouble_the_subscriber;
@@ -197,14 +198,17 @@ impl Writer {
     /// So that mail can have a caller who is not its session's owner.
     pub(super) fn trust_the_colleague(&mut self) {
         let ends = [&self.route.via, &self.route.to.machine];
-        let sessions: Vec<_> = self.cast.sessions.iter().filter(|at| ends.contains(&&at.machine)).cloned().collect();
+        let sessions: Vec<_> =
+            self.cast.sessions.iter().filter(|at| ends.contains(&&at.machine)).cloned().collect();
         sessions.iter().for_each(|at| self.allow(self.name(at), vec![self.cast.colleague.clone()]));
     }
 
     /// Goes to the deadline of a message, if it has one, or a millisecond either side. On the dot, something
     /// may happen before the node's tick.
     pub(in crate::generate) fn reach_deadline(&mut self, message: &Label) {
-        let Some((_, span)) = self.deadlines.iter().find(|(label, _)| label == message).cloned() else { return };
+        let Some((_, span)) = self.deadlines.iter().find(|(label, _)| label == message).cloned() else {
+            return;
+        };
         let (holder, span) = (self.either_end(), self.bounded_always(&span.to_string()));
         match self.dice.between(0, 7) {
             0 => return self.sleep_through(&holder, &span),

@@ -37,7 +37,8 @@ impl Writer {
     }
 
     pub(super) fn any_state(&mut self) -> State {
-        let possible: Vec<_> = State::ALL.iter().copied().filter(|state| state.is_possible(self.claims)).collect();
+        let possible: Vec<_> =
+            State::ALL.iter().copied().filter(|state| state.is_possible(self.claims)).collect();
         self.dice.pick(&possible)
     }
 
@@ -47,19 +48,26 @@ impl Writer {
             self.go_remote();
         }
         (send.via, send.to) = (self.via(), Some(self.target()));
-        let can_stay_behind = matches!(state, State::Waiting | State::Retrying | State::Expired | State::Stale);
-        let stays_behind = state.is_outgoing() || (can_stay_behind && self.route.is_remote() && self.dice.percent(50));
+        let can_stay_behind =
+            matches!(state, State::Waiting | State::Retrying | State::Expired | State::Stale);
+        let stays_behind =
+            state.is_outgoing() || (can_stay_behind && self.route.is_remote() && self.dice.percent(50));
         if state == State::Stale {
             send.expires_in = Some(expr(self.dice.pick(&["1ms", "first_retry", "last_retry + 1ms"])));
         }
         let span = send.expires_in.clone();
         if state == State::Withdrawn {
-            let before = self.dice.weighted(&[(3, State::Waiting), (self.given(Wake, 1), State::Retrying), (self.given(Wake, 1), State::Expired)]);
+            let before = self.dice.weighted(&[
+                (3, State::Waiting),
+                (self.given(Wake, 1), State::Retrying),
+                (self.given(Wake, 1), State::Expired),
+            ]);
             let placed = self.put_in(before, send);
             self.cancel(&placed.label, &placed.holder);
             return placed;
         }
-        let label = if stays_behind { self.keep_at_sender(state, send) } else { self.keep_at_door(state, send) };
+        let label =
+            if stays_behind { self.keep_at_sender(state, send) } else { self.keep_at_door(state, send) };
         let holder = if stays_behind { self.route.via.clone() } else { self.route.to.machine.clone() };
         match (state, span) {
             (State::Stale, Some(span)) => self.wait(&format!("{span} + slack")),
@@ -120,7 +128,9 @@ impl Writer {
         match state {
             State::Read => self.push(Step::Read(self.target())),
             State::Expired => self.wait("local_wake_lifetime + wake_attempts * last_retry"),
-            State::Unconfirmed if answer == Some(DoorAnswer::Hold) => self.push(Step::Restart(self.route.to.machine.clone())),
+            State::Unconfirmed if answer == Some(DoorAnswer::Hold) => {
+                self.push(Step::Restart(self.route.to.machine.clone()))
+            }
             _ => {}
         }
         label
@@ -128,12 +138,17 @@ impl Writer {
 
     fn bring_about(&mut self, occasion: Occasion, placed: &Placed) {
         let (target, holder) = (self.target(), placed.holder.clone());
-        let span = |sign: &str| StepClock { machine: Some(holder.clone()), by: expr(format!("{sign}min(last_retry + 1h, 1 year)")) };
+        let span = |sign: &str| StepClock {
+            machine: Some(holder.clone()),
+            by: expr(format!("{sign}min(last_retry + 1h, 1 year)")),
+        };
         let step = match occasion {
             Occasion::MoreMail => return drop(self.post()),
             Occasion::Cancel => return self.cancel(&placed.label, &holder),
             Occasion::Repeat => Step::Send(Box::new(self.same_as(&placed.label))),
-            Occasion::CarriedInAgain => Step::Replay(Replay { message: Some(placed.label.clone()), ..Replay::default() }),
+            Occasion::CarriedInAgain => {
+                Step::Replay(Replay { message: Some(placed.label.clone()), ..Replay::default() })
+            }
             Occasion::TurnStart => Step::Busy(target),
             Occasion::ToolCall => Step::ToolCall(target),
             Occasion::TurnEnd => Step::Idle(target),
@@ -165,7 +180,14 @@ impl Writer {
         }
         self.pause();
         for _ in 0..self.dice.between(1, 3) {
-            let later = [Occasion::Kill, Occasion::Inspect, Occasion::Repeat, Occasion::Cancel, Occasion::TurnEnd, Occasion::Read];
+            let later = [
+                Occasion::Kill,
+                Occasion::Inspect,
+                Occasion::Repeat,
+                Occasion::Cancel,
+                Occasion::TurnEnd,
+                Occasion::Read,
+            ];
             let occasion = self.dice.pick(&later);
             if occasion.is_possible(self.claims) {
                 self.bring_about(occasion, placed);

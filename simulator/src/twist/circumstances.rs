@@ -1,0 +1,230 @@
+//! Things that happen before a story, between its steps or after it, and that should change nothing.
+
+use std::collections::HashSet;
+
+use inbox_protocol::{Feature, MachineId, Profile, SessionState, TurnEnd};
+
+use super::draft::{Draft, enter, request_for, send, wait};
+use crate::{
+    EPOCH,
+    scenario::{
+        Cancel, Crash, Door, DoorAnswer, Expr, Hub, HubAction, Label, Name, Send, SessionChange, SessionRef,
+        Step, StepClock, expr,
+    },
+};
+
+/// How often a twist kills a node in one run. Starting a process again is most of what a run costs.
+const MOST_KILLS: usize = 5;
+/// How often it does something cheap.
+const MOST_ASIDES: usize = 30;
+
+pub(super) fn restarts(draft: &mut Draft) -> Option<()> {
+    draft.claim(Feature::Restart)?;
+    let machines = draft.machines();
+    draft.between_steps(MOST_KILLS.div_ceil(machines.len()), |_| {
+        machines.iter().cloned().map(Step::Restart).collect()
+    })
+}
+
+pub(super) fn lost_replies(draft: &mut Draft) -> Option<()> {
+    draft.claim(Profile::Durable)?;
+    let (machines, variety) = (draft.machines(), draft.variety);
+    let trap = |n: usize| {
+        let (machine, skip) =
+            (Some(machines[(n + variety) % machines.len()].clone()), (variety / 2 + n) as u32 % 2);
+        Step::Crash(Crash { machine, after: None, skip, lose_reply: true, restart: true })
+    };
+    draft.between_steps(2, |n| vec![trap(n)])
+}
+
+/// Each session is new to its running node, has had a turn that broke off, and has ended and come back.
+pub(super) fn came_back(draft: &mut Draft) -> Option<()> {
+    let (can_break, can_end) = (draft.can(Profile::Queue), draft.can(Profile::Wake));
+    let mut past = Vec::new();
+    for (session, setup) in draft.sessions() {
+        past.push(Step::Session(SessionChange {
+            state: Some(SessionState::Busy),
+            draft: setup.draft.then_some(true),
+            owner: setup.owner,
+            allow: Some(setup.allow).filter(|allow| !allow.is_empty()),
+            ..SessionChange::of(session.clone())
+        }));
+        past.extend(
+            can_break
+                .then(|| [break_turn(&session, TurnEnd::Aborted), Step::Busy(session.clone())])
+                .into_iter()
+                .flatten(),
+        );
+        past.push(Step::Idle(session.clone()));
+        past.extend(can_end.then(|| Step::End(session.clone())));
+        past.push(enter(setup.state, &session));
+    }
+    draft.scenario.machines.values_mut().for_each(|sessions| sessions.clear());
+    draft.insert(0, past);
+    Some(())
+}
+
+pub(super) fn twice(draft: &mut Draft) -> Option<()> {
+    tell_again(draft, Vec::new())
+}
+
+pub(super) fn twice_restarted(draft: &mut Draft) -> Option<()> {
+    draft.claim(Feature::Restart)?;
+    tell_again(draft, draft.machines().into_iter().map(Step::Restart).collect())
+}
+
+fn tell_again(draft: &mut Draft, interlude: Vec<Step>) -> Option<()> {
+    let mut again = draft.scenario.steps.clone();
+    let mut labels = HashSet::new();
+    let second = |name: &str| format!("{name}_2");
+    for step in &mut again {
+        step.visit_names(&mut |name| match name {
+            Name::Label(label) => {
+                labels.insert(label.to_string());
+                *label = Label::from(&*second(label.as_str()));
+            }
+            Name::Key(key) if !key.is_empty() => *key = second(key).into(),
+            Name::Expr(expr) => *expr = expr.with_names(|name| labels.contains(name).then(|| second(name))),
+            _ => {}
+        });
+        if let Step::Session(change) = step {
+            change.owner = None;
+        }
+    }
+    let has_auth = draft.scenario.needs.contains(&Profile::Auth);
+    let reset = draft.sessions().into_iter().map(|(session, setup)| {
+        let (state, draft, allow) =
+            (Some(setup.state), setup.draft.then_some(true), has_auth.then_some(setup.allow));
+        Step::Session(SessionChange { state, draft, allow, ..SessionChange::of(session) })
+    });
+    let more: Vec<_> =
+        [draft.pause(), Step::Drain].into_iter().chain(interlude).chain(reset).chain(again).collect();
+    draft.scenario.steps.extend(more);
+    Some(())
+}
+
+pub(super) fn repeated_reports(draft: &mut Draft) -> Option<()> {
+    for_each_session(draft, |session| Step::Session(SessionChange::of(session)))
+}
+
+pub(super) fn tool_calls(draft: &mut Draft) -> Option<()> {
+    draft.claim(Profile::Queue)?;
+    for_each_session(draft, Step::ToolCall)
+}
+
+fn for_each_session(draft: &mut Draft, step: fn(SessionRef) -> Step) -> Option<()> {
+    let steps: Vec<_> = draft.sessions().into_iter().take(6).map(|(session, _)| step(session)).collect();
+    draft.between_steps(MOST_ASIDES, |_| steps.clone())
+}
+
+/// Ticks, inspections, reads of another session, cancels of nothing, and requests that are turned away.
+pub(super) fn idle_questions(draft: &mut Draft) -> Option<()> {
+    let mut steps = Vec::new();
+    for machine in draft.machines() {
+        let bystander = draft.add_session(&machine, "bystander", SessionState::Idle);
+        steps.push(Step::Tick(machine.clone()));
+        if draft.can(Profile::Wake) {
+            steps.extend([Step::Inspect(machine.clone()), Step::Read(bystander)]);
+        }
+        if draft.can(Feature::Cancel) {
+            steps.push(Step::Cancel(Cancel {
+                id: Some("nothing".into()),
+                on: Some(machine),
+                ..Cancel::default()
+            }));
+        }
+    }
+    if let Some((_, first)) = draft.first_request().filter(|_| draft.can(Feature::Checks)) {
+        let omit = Some(vec!["text".into()]);
+        steps.push(send(Send { via: first.via, to: first.to, omit, ..Default::default() }));
+    }
+    draft.between_steps(MOST_ASIDES, |_| steps.clone())
+}
+
+/// Another session gets mail, has turns and ends, all through the story.
+pub(super) fn lively_neighbour(draft: &mut Draft) -> Option<()> {
+    let (can_end, machines) = (draft.can(Profile::Wake), draft.machines());
+    let neighbours: Vec<_> =
+        machines.iter().map(|on| draft.add_session(on, "neighbour", SessionState::Idle)).collect();
+    let life = |n: usize, session: &SessionRef| {
+        let mut steps = vec![send(request_for(session)), Step::Idle(session.clone())];
+        if can_end && n % 2 == 1 {
+            steps.extend([Step::End(session.clone()), Step::Idle(session.clone())]);
+        }
+        steps
+    };
+    draft.between_steps(8, |n| neighbours.iter().flat_map(|session| life(n, session)).collect())
+}
+
+/// Before a turn completes, two others break off.
+pub(super) fn broken_turns(draft: &mut Draft) -> Option<()> {
+    draft.claim(Profile::Queue)?;
+    let (before, pause) = (draft.scenario.steps.len(), draft.pause());
+    for step in std::mem::take(&mut draft.scenario.steps) {
+        if let Step::Idle(session) | Step::Turns(session) = &step {
+            for end in [TurnEnd::Error, TurnEnd::Aborted] {
+                draft.scenario.steps.extend([
+                    break_turn(session, end),
+                    pause.clone(),
+                    Step::Busy(session.clone()),
+                ]);
+            }
+        }
+        draft.scenario.steps.push(step);
+    }
+    (draft.scenario.steps.len() > before).then_some(())
+}
+
+fn break_turn(session: &SessionRef, end: TurnEnd) -> Step {
+    Step::Session(SessionChange { turn_end: Some(end), ..SessionChange::of(session.clone()) })
+}
+
+/// Every door fails at first, and the hub says everything twice.
+pub(super) fn stumbles(draft: &mut Draft) -> Option<()> {
+    draft.claim(Profile::Wake)?;
+    let failures = 1 + draft.variety as i64 % 2;
+    let door = |(session, _)| {
+        Step::Door(Door {
+            session,
+            answer: DoorAnswer::Failed,
+            times: Some(Expr::number(failures)),
+            turn: None,
+            silent: false,
+        })
+    };
+    let mut steps: Vec<_> = draft.sessions().into_iter().map(door).collect();
+    if draft.scenario.machines.len() > 1 {
+        steps.push(Step::Hub(Hub { to: None, does: HubAction::Duplicate, times: None }));
+    }
+    draft.insert(0, steps);
+    Some(())
+}
+
+/// Minutes, hours and days pass, so that whatever a node cleans up or times out has its turn.
+pub(super) fn pauses(draft: &mut Draft) -> Option<()> {
+    const SPANS: [&str; 4] = ["11m", "25h", "61m", "32 days"];
+    let (machines, variety) = (draft.machines(), draft.variety);
+    let ticks = || machines.iter().cloned().map(Step::Tick);
+    draft
+        .between_steps(5, |n| [wait(SPANS[(n + variety) % SPANS.len()])].into_iter().chain(ticks()).collect())
+}
+
+pub(super) fn clock_steps(draft: &mut Draft) -> Option<()> {
+    const STEPS: [&str; 4] = ["-1h", "-1ms", "2h", "-3s"];
+    draft.claim(Profile::Wake)?;
+    let (machines, variety) = (draft.machines(), draft.variety);
+    let step = |n: usize, on: &MachineId| {
+        Step::StepClock(StepClock { machine: Some(on.clone()), by: expr(STEPS[(n + variety) % STEPS.len()]) })
+    };
+    draft.between_steps(5, |n| vec![step(n, &machines[(n + variety / 4) % machines.len()])])
+}
+
+/// The nodes have run for over 2^32 ms, and the story begins a second before their clocks pass 2^31 s, in 2038.
+pub(super) fn old_age(draft: &mut Draft) -> Option<()> {
+    const AGE_MS: i64 = 50 * 86_400_000;
+    for machine in draft.machines() {
+        draft.scenario.clocks.insert(machine, Expr::duration((1 << 31) * 1_000 - EPOCH.0 - AGE_MS - 1_000));
+    }
+    draft.insert(0, [wait(&AGE_MS.to_string())]);
+    Some(())
+}
