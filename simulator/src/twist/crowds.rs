@@ -45,7 +45,7 @@ pub(super) fn backlog(draft: &mut Draft) -> Option<()> {
     let machine = first.to.as_ref()?.machine.clone()?;
     let mut steps = vec![queue_of(draft, &first)?];
     steps.extend(draft.can(Profile::Wake).then(|| Step::Inspect(machine.clone())));
-    if draft.variety % 3 != 0 && draft.can(Feature::Restart) {
+    if !draft.variety.is_multiple_of(3) && draft.can(Feature::Restart) {
         steps.push(Step::Restart(first.via?));
         steps.extend((draft.scenario.machines.len() > 1).then_some(Step::Restart(machine)));
     }
