@@ -38,6 +38,10 @@ pub struct KnownFailure {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(range(max = u64::MAX))]
     pub seed: Option<u64>,
+    /// With `scenario`: a twist that shows it. Only a run with that twist can show that it is gone.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(extend("type" = ["string", "number", "boolean", "null"]))]
+    pub twist: Option<String>,
     /// Why it is accepted.
     #[serde(deserialize_with = "reason")]
     #[schemars(pattern(r"\S"), extend("type" = ["string", "number", "boolean"]))]
@@ -109,7 +113,9 @@ impl Ledger {
             }
             let tested = match entry.rule.rule() {
                 Some(rule) if entry.is_for_every_run() => run.coverage.of(rule) > 0,
-                _ if entry.scenario.is_some() => judged,
+                _ if entry.scenario.is_some() => {
+                    judged && entry.twist.as_deref().is_none_or(|twist| run.twists.contains(&twist))
+                }
                 _ => judged && entry.seed.is_none_or(|seed| run.seed == Some(seed)),
             };
             if tested {
@@ -124,7 +130,13 @@ impl Ledger {
         if let Some(violation) = new.filter(|_| self.learns) {
             let (rule, reason) = (violation.rule, violation.message.clone());
             let scenario = run.seed.is_none().then(|| run.name.clone());
-            let entry = KnownFailure { rule, scenario, seed: run.seed, reason };
+            let entry = KnownFailure {
+                rule,
+                scenario,
+                seed: run.seed,
+                twist: violation.twist.map(String::from),
+                reason,
+            };
             self.entries.push((entry, Standing::StillFails));
             self.excuse(run, strict);
         }

@@ -144,9 +144,11 @@ impl Harness {
         scenario
     }
 
-    /// Runs every scenario of `suite`.
+    /// Runs every scenario of `suite`, with the twists that it gives each.
     pub fn run_suite(&self, suite: &Suite) -> Report {
-        self.batch(suite.scenarios().iter(), suite.whole, |scenario| self.watch(scenario, |_| {}))
+        self.batch(suite.scenarios().iter(), suite.whole, |scenario| {
+            self.with_twists(suite, scenario, self.watch(scenario, |_| {}))
+        })
     }
 
     /// Runs each seed, in memory that does not grow with their number.
@@ -171,7 +173,7 @@ impl Harness {
         (run, story.finish())
     }
 
-    fn settled(&self, play: impl FnOnce() -> Run + Send) -> Run {
+    pub(crate) fn settled(&self, play: impl FnOnce() -> Run + Send) -> Run {
         let mut run = pool::on_own_thread(play);
         let _ = Tally::new(&self.policy, Vec::new()).add(&mut run);
         run
@@ -234,6 +236,10 @@ impl Harness {
         self.cluster.on(machine).declaration()
     }
 
+    pub(crate) fn declarations(&self) -> Vec<Ready> {
+        self.cluster.declared()
+    }
+
     pub(crate) fn announce(&self, run: &str) {
         self.log.iter().for_each(|log| log(run));
     }
@@ -256,6 +262,7 @@ impl Harness {
             Run::new(&scenario.id, oracle.finish(), &excerpts, |machine| Some(self.declaration(machine)));
         run.needs = scenario.claims();
         run.inputs = outcome.totals.inputs;
+        run.pairs = outcome.pairs;
         if run.inputs > 0 {
             run.machines = scenario.machines.keys().cloned().collect();
         }

@@ -32,6 +32,7 @@ mod snapshot;
 mod suggest;
 mod suite;
 mod tally;
+mod twisted;
 mod violation;
 mod yaml;
 
@@ -40,7 +41,7 @@ pub use check::Check;
 pub use harness::{Harness, NotReady};
 pub use inbox_driver::{DriverCommand, DriverError};
 pub use inbox_protocol as protocol;
-pub use inbox_simulator::{process::Adapter, scenario::Scenario};
+pub use inbox_simulator::{Twist, process::Adapter, scenario::Scenario};
 pub use report::{Criterion, NodeInfo, Report, RuleResult, RuleStatus, RunSummary, ShrunkFile, Verdict};
 pub use run::{Run, RunStatus};
 pub use scenario_file::to_yaml;

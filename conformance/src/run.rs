@@ -5,6 +5,7 @@ use inbox_oracle::{
     open::{Finding, Judgement},
 };
 use inbox_protocol::open::{Claim, EventKind, MachineId, Ready, RuleId};
+use inbox_simulator::Pairs;
 use inbox_view::{Excerpts, html::Diagram};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -55,6 +56,10 @@ pub struct Run {
     pub(crate) needs: Vec<Claim>,
     /// The one for want of which it was skipped.
     pub(crate) missing: Option<Claim>,
+    /// The twists under which its scenario was played too.
+    pub(crate) twists: Vec<&'static str>,
+    /// The pairs of a message's state and an event that it met.
+    pub(crate) pairs: Pairs,
     /// The machines on which a node ran.
     pub(crate) machines: Vec<MachineId>,
     /// What happened in it, if a page is to show that.
@@ -88,6 +93,8 @@ impl Run {
             lost_a_node: findings.iter().any(|it| matches!(it.at.event.kind, EventKind::Broken { .. })),
             needs: Vec::new(),
             missing: None,
+            twists: Vec::new(),
+            pairs: Pairs::default(),
             machines: Vec::new(),
             diagram: None,
         }

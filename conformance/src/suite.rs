@@ -7,6 +7,7 @@ use std::{
 
 use glob::{Pattern, PatternError};
 use inbox_protocol::RuleId;
+use inbox_simulator::Twist;
 use walkdir::{DirEntry, WalkDir};
 
 use crate::{FileError, Scenario, scenario_file::from_yaml, suggest::did_you_mean, yaml};
@@ -19,6 +20,7 @@ pub struct Suite {
     files: BTreeMap<String, PathBuf>,
     /// It has every embedded scenario, so what it does not find is not there to be found.
     pub(crate) whole: bool,
+    thorough: bool,
 }
 
 /// A filter that selects no scenario.
@@ -48,12 +50,13 @@ impl Suite {
             scenarios: embedded().map(|(scenario, _)| scenario).collect(),
             files: BTreeMap::new(),
             whole: true,
+            thorough: false,
         }
     }
 
     /// Reads files, and every `*.yaml` and `*.yml` under folders.
     pub fn load(paths: &[impl AsRef<Path>]) -> Result<Self, FileError> {
-        let mut suite = Self { scenarios: Vec::new(), files: BTreeMap::new(), whole: false };
+        let mut suite = Self { scenarios: Vec::new(), files: BTreeMap::new(), whole: false, thorough: false };
         let mut seen = BTreeSet::new();
         for path in paths {
             for file in files_under(path.as_ref())? {
@@ -122,6 +125,21 @@ impl Suite {
         let (before, mut positions) = (self.scenarios.len(), 0..);
         self.scenarios.retain(|scenario| positions.next().is_some_and(|position| keep(position, scenario)));
         self.whole &= self.scenarios.len() == before;
+    }
+
+    /// Has every scenario replayed under every twist, but for the largest crowds, which go to a share of them.
+    #[must_use]
+    pub fn thorough(self) -> Self {
+        Self { thorough: true, ..self }
+    }
+
+    /// The twists under which `scenario` is replayed. Some embedded scenarios always have a few.
+    pub fn twists_of(&self, scenario: &Scenario) -> Vec<Twist> {
+        let usual =
+            if self.file_of(scenario).is_none() { inbox_scenarios::twists_of(&scenario.id) } else { &[] };
+        let is_given =
+            |twist: &Twist| usual.contains(&twist.name()) || (self.thorough && twist.is_for(scenario));
+        Twist::ALL.iter().copied().filter(is_given).collect()
     }
 
     /// The scenarios.

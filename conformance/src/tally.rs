@@ -4,6 +4,7 @@ use std::{collections::BTreeMap, ops::ControlFlow};
 
 use inbox_oracle::Coverage;
 use inbox_protocol::{MachineId, RuleId};
+use inbox_simulator::{Pair, Pairs};
 
 use crate::{
     Baseline, Check, NodeInfo, Report, RuleStatus, Run, RunStatus, RunSummary, Verdict, Violation,
@@ -11,6 +12,9 @@ use crate::{
 };
 
 const SEEDS_LISTED: usize = 100;
+/// Fewer seeds leave too many pairs unmet to be worth a note.
+const SEEDS_FOR_PAIRS: u64 = 50;
+const PAIRS_LISTED: usize = 12;
 const DIAGRAMS_KEPT: usize = 20;
 const SEEDS_KEPT_PER_RULE: u64 = 5;
 /// Each run that loses a node can cost a whole time-out, so a batch stops after these many.
@@ -35,6 +39,8 @@ pub(crate) struct Tally<'a> {
     report: Report,
     ledger: Ledger,
     coverage: Coverage,
+    /// What the seeds have met, and how many they are.
+    pairs: (Pairs, u64),
     /// How many seeds have broken each check, the known failures apart.
     breaching_seeds: BTreeMap<(Check, bool), u64>,
     /// Machines with an implementation of their own that no run has had yet.
@@ -52,6 +58,7 @@ impl<'a> Tally<'a> {
             report: Report { strict: policy.strict, nodes, ..Report::empty() },
             ledger: Ledger::new(&policy.baseline, policy.update_baseline),
             coverage: Coverage::default(),
+            pairs: Default::default(),
             breaching_seeds: BTreeMap::new(),
             lost_in_a_row: 0,
             lost_in_all: 0,
@@ -71,6 +78,10 @@ impl<'a> Tally<'a> {
             RunStatus::Undecided => &mut self.report.undecided,
         } += 1;
         self.coverage.add(&run.coverage);
+        if run.seed.is_some() {
+            self.pairs.0.add(&run.pairs);
+            self.pairs.1 += 1;
+        }
         self.unused_machines.retain(|machine| !run.machines.contains(machine));
         self.record(run);
 
@@ -168,6 +179,9 @@ impl<'a> Tally<'a> {
         }
         report.sum_up_rules();
         report.notes.extend(report.nodes.iter().flat_map(NodeInfo::notes));
+        report
+            .notes
+            .extend(unmet_pairs(self.pairs.0, &report.nodes).filter(|_| self.pairs.1 >= SEEDS_FOR_PAIRS));
         let many = self.breaching_seeds.iter().filter(|(_, seeds)| **seeds > SEEDS_KEPT_PER_RULE);
         let many =
             Vec::from_iter(many.map(|((check, _), seeds)| format!("{seeds} seeds broke {check}"))).join(", ");
@@ -208,4 +222,19 @@ impl<'a> Tally<'a> {
         };
         report
     }
+}
+
+/// Names the pairs of a message's state and an event that could have come about, and did not.
+fn unmet_pairs(met: Pairs, nodes: &[NodeInfo]) -> Option<String> {
+    let claims = nodes.iter().map(NodeInfo::claims).reduce(|common, other| common.intersection(other))?;
+    let unmet: Vec<_> =
+        Pair::possible(claims).filter(|&pair| !met.has(pair)).map(|pair| pair.to_string()).collect();
+    let (all, more) = (Pair::possible(claims).count(), if unmet.len() > PAIRS_LISTED { "; …" } else { "" });
+    let listed = unmet[..unmet.len().min(PAIRS_LISTED)].join("; ");
+    (!unmet.is_empty()).then(|| {
+        format!(
+            "the seeds met {} of {all} pairs of a message's state and an event, and not: {listed}{more}",
+            all - unmet.len()
+        )
+    })
 }

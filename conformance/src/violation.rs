@@ -28,6 +28,9 @@ pub struct Violation {
     /// The seed, for a generated run.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub seed: Option<u64>,
+    /// The twist under which the scenario showed it, if the scenario alone did not.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub twist: Option<&'static str>,
     /// The rule's words in the contract.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rule_text: Option<&'static str>,
@@ -142,6 +145,7 @@ impl Violation {
             scenario: scenario.to_owned(),
             message: format!("expected: {expected}; seen: {seen}"),
             seed: None,
+            twist: None,
             rule_text,
             about: None,
             step: None,
@@ -215,7 +219,8 @@ impl Violation {
     /// The rule, the run and the node at fault, safe for a terminal.
     pub(crate) fn headline(&self) -> String {
         let culprit = self.culprit().map(|culprit| format!(", on {culprit}")).unwrap_or_default();
-        escape(&format!("{} in {}{culprit}", self.rule, self.scenario)).into_owned()
+        let twist = self.twist.map(|twist| format!(" under the twist {twist}")).unwrap_or_default();
+        escape(&format!("{} in {}{twist}{culprit}", self.rule, self.scenario)).into_owned()
     }
 
     /// What there is to say besides the rule, the two sides and the events: a label, and its lines.

@@ -32,3 +32,27 @@ pub fn files() -> impl Iterator<Item = (&'static str, &'static str)> {
         .filter_map(|file| Some((file.path().to_str()?, file.contents_utf8()?)))
         .filter(|(name, _)| name.ends_with(".yaml"))
 }
+
+/// The twists that every run of the suite gives to some of its scenarios: those that find the most for their cost.
+const TWISTS: &[(&str, &[&str])] = &[
+    ("mail-for-idle-session", &["prefix-ids", "backlog-elsewhere-20"]),
+    ("mail-during-turn", &["case-ids", "foreign-ids", "came-back", "history-20", "sessions-260"]),
+    ("mail-burst", &["odd-ids", "long-ids", "equal-lengths", "twice"]),
+    ("queue-order", &["lively-neighbour", "repeated-reports"]),
+    ("key-repeat-after-delivery", &["prefix-ids", "long-ids", "twice", "traffic-20"]),
+    ("ended-session-resumes", &["prefix-ids", "case-ids", "came-back"]),
+    ("read-ends-wakes", &["prefix-ids", "backlog-read-260"]),
+    ("restart-keeps-mail", &["odd-ids", "backlog-260"]),
+    ("arrival-twice", &["traffic-260"]),
+    ("carry-keeps-order", &["twice-restarted"]),
+    ("notice-from-another-machine", &["prefix-ids", "twice-restarted"]),
+    ("steer-keeps-order", &["twice", "backlog-20"]),
+    ("cancel-touches-no-other", &["equal-texts", "history-20"]),
+    ("deadline-each-its-own", &["backlog-260"]),
+    ("bounce-from-another-machine", &["twice-restarted"]),
+];
+
+/// The names of the twists that the scenario with this id always gets.
+pub fn twists_of(id: &str) -> &'static [&'static str] {
+    TWISTS.iter().find(|(scenario, _)| *scenario == id).map_or(&[], |(_, twists)| twists)
+}

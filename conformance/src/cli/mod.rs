@@ -15,6 +15,7 @@ mod run;
 mod schemas;
 mod simulate;
 mod terminal;
+mod twisted;
 mod watch;
 
 use std::{error::Error, process::ExitCode};

@@ -4,18 +4,20 @@ use std::{
     collections::HashMap,
     error::Error,
     path::{Path, PathBuf},
+    sync::atomic::{AtomicUsize, Ordering},
 };
 
 use glob::Pattern;
 use inbox_protocol::RuleId;
+use inbox_simulator::Twist;
 use inbox_view::Story;
 
 use super::{
     Outcome, files::make_folder, judging::Judging, last_failures::LastFailures, nodes::Nodes, terminal,
-    watch::Watch,
+    twisted, watch::Watch,
 };
 use crate::{
-    Check, FileError, Harness, Report, Run, RunStatus, Scenario, Suite, snapshot::Snapshots, suite,
+    Check, FileError, Harness, Report, Run, RunStatus, Scenario, Suite, snapshot::Snapshots, suggest, suite,
     tally::Policy,
 };
 
@@ -26,6 +28,15 @@ const AFTER_DASHES: &str = "the command of an adapter goes after `--`";
 pub(super) struct Args {
     #[command(flatten)]
     selection: Selection,
+    /// Replay each scenario under twists that must not change its verdict: odd ids, crowds, restarts and more
+    #[arg(long)]
+    thorough: bool,
+    /// Play each scenario under this one twist, in place of the scenario as it is
+    #[arg(long, value_name = "NAME", value_parser = twist_named, conflicts_with_all = ["thorough", "snapshot", "baseline"])]
+    twist: Option<Twist>,
+    /// For each rule that only a twist shows broken, cut that run down to a short, plain scenario in this folder
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
     /// Keep each scenario's receipt story in this folder, and fail with a diff when it changes
     #[arg(long, value_name = "DIR")]
     snapshot: Option<PathBuf>,
@@ -75,6 +86,11 @@ impl Selection {
     }
 }
 
+fn twist_named(name: &str) -> Result<Twist, String> {
+    let names: Vec<_> = Twist::ALL.iter().map(|twist| twist.name()).collect();
+    Twist::from_name(name).ok_or_else(|| suggest::unknown("twist", name, &names))
+}
+
 fn rule_id(word: &str) -> Result<RuleId, String> {
     word.trim().parse::<Check>()?.rule().ok_or_else(|| "it is no rule of the contract".to_owned())
 }
@@ -95,19 +111,38 @@ pub(super) fn run(args: Args) -> Outcome {
 impl Args {
     fn judge(&self, policy: Policy) -> Result<Report, Box<dyn Error>> {
         let (mut suite, shard) = (self.selection.suite()?, self.nodes.shard);
+        if self.thorough {
+            suite = suite.thorough();
+        }
+        self.out.as_deref().map(make_folder).transpose()?;
         suite.retain(|position, _| position % shard.count == shard.index);
         let watch = Watch::new(&self.nodes, &self.judging, Some(suite.scenarios().len() as u64))?;
         self.snapshot.as_deref().map(make_folder).transpose()?;
         let snapshots = self.snapshot.as_deref().map(|folder| Snapshots::new(folder, self.update_snapshots));
         let harness = self.nodes.harness(policy)?;
+        let twisted_runs = AtomicUsize::new(0);
         let mut report = self.failures_first(&harness, &suite, |scenario| {
-            let mut run = match &snapshots {
-                Some(snapshots) => play_against(snapshots, &watch, &harness, scenario),
-                None => watch.play(&harness, scenario, |_| {}),
+            let mut run = match (self.twist, &snapshots) {
+                (Some(twist), _) => twisted::play(&watch, &harness, scenario, twist),
+                (None, Some(snapshots)) => play_against(snapshots, &watch, &harness, scenario),
+                (None, None) => watch.play(&harness, scenario, |_| {}),
             };
-            run.violations.iter_mut().for_each(|it| it.repeat = Some(self.repeat(&suite, scenario)));
+            if self.twist.is_none() {
+                run = harness.with_twists(&suite, scenario, run);
+            }
+            twisted_runs.fetch_add(run.twists.len(), Ordering::Relaxed);
+            run.violations
+                .iter_mut()
+                .for_each(|it| it.repeat = Some(self.repeat(&suite, scenario, it.twist)));
             run
         });
+        if self.thorough {
+            report.notes.push(format!(
+                "the scenarios were also played {} times under twists",
+                twisted_runs.into_inner()
+            ));
+        }
+        twisted::shrink_failures(&harness, &suite, self.out.as_deref(), &mut report);
         report.notes.extend(snapshots.and_then(|snapshots| snapshots.note()));
         Ok(watch.finish(report)?)
     }
@@ -140,11 +175,13 @@ impl Args {
         report
     }
 
-    fn repeat(&self, suite: &Suite, scenario: &Scenario) -> String {
+    fn repeat(&self, suite: &Suite, scenario: &Scenario, twist: Option<&str>) -> String {
         let (id, file) =
             (Pattern::escape(&scenario.id), suite.file_of(scenario).map(|it| it.to_string_lossy()));
         let mut args = file.as_deref().map_or_else(|| vec!["run", "--filter", &id], |file| vec!["run", file]);
-        let snapshot = self.snapshot.as_ref().map(|folder| folder.to_string_lossy());
+        args.extend(twist.iter().flat_map(|&twist| ["--twist", twist]));
+        let snapshot =
+            self.snapshot.as_ref().filter(|_| twist.is_none()).map(|folder| folder.to_string_lossy());
         args.extend(snapshot.iter().flat_map(|folder| ["--snapshot", folder]));
         self.nodes.command_line(&args, self.judging.strict)
     }

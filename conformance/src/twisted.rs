@@ -1,0 +1,60 @@
+//! Replays a scenario under its twists, as part of its run.
+
+use inbox_simulator::Twist;
+
+use crate::{Check, Harness, Run, RunStatus, Scenario, Suite, Violation};
+
+impl Harness {
+    /// `scenario` under `twist` for these nodes, as a plain scenario. None if the twist has nothing to do in it.
+    pub fn twist(&self, scenario: &Scenario, twist: Twist) -> Option<Scenario> {
+        twist.apply(scenario, &self.declarations())
+    }
+
+    /// Runs one scenario of `suite`, and then each twist that the suite gives it.
+    pub fn run_in(&self, suite: &Suite, scenario: &Scenario) -> Run {
+        self.settled(|| self.with_twists(suite, scenario, self.watch(scenario, |_| {})))
+    }
+
+    /// Adds to `plain`, the run of `scenario`, what its twists show. It stays one run under the scenario's id, so
+    /// the baseline's entries for that hold. A run that has failed already is not twisted: that would only
+    /// show the same fault again, under other names.
+    pub(crate) fn with_twists(&self, suite: &Suite, scenario: &Scenario, mut plain: Run) -> Run {
+        for twist in suite.twists_of(scenario) {
+            let has_failed = plain.violations.iter().any(|it| it.twist.is_none() && it.is_grave(false));
+            if plain.status != RunStatus::Passed || plain.lost_a_node || has_failed {
+                break;
+            }
+            if let Some(twisted) = self.twist(scenario, twist) {
+                self.announce(&twisted.id);
+                plain.take_in(twist, self.watch(&twisted, |_| {}));
+            }
+        }
+        plain
+    }
+}
+
+impl Run {
+    fn take_in(&mut self, twist: Twist, twisted: Self) {
+        self.coverage.add(&twisted.coverage);
+        self.inputs += twisted.inputs;
+        self.lost_a_node |= twisted.lost_a_node;
+        match twisted.status {
+            RunStatus::Skipped => {}
+            RunStatus::Undecided => {
+                let why = twisted.reason.unwrap_or_default();
+                self.set_aside(RunStatus::Undecided, format!("under the twist `{}`: {why}", twist.name()));
+            }
+            _ => self.twists.push(twist.name()),
+        }
+        for violation in twisted.violations {
+            if violation.rule != Check::Covers && !self.violations.iter().any(|it| it.rule == violation.rule)
+            {
+                self.violations.push(Violation {
+                    scenario: self.name.clone(),
+                    twist: Some(twist.name()),
+                    ..violation
+                });
+            }
+        }
+    }
+}
