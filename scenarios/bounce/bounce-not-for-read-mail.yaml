@@ -2,7 +2,7 @@
 id: bounce-not-for-read-mail
 about: Mail that fails for a while and is then read or delivered does not bounce.
 needs: [bounce]
-covers: [BOUNCE-1]
+covers: [READ-1]
 only_if: [wake_attempts > 3]
 machines: {a: {s1: ended, s2: idle, s3: ended}}
 steps:

@@ -3,10 +3,12 @@ id: deadline-one-short
 about: "A millisecond before its deadline a message is ordinary mail: it is offered, or read."
 needs: [deadline]
 covers: [TTL-1]
+only_if: [queue_capacity >= 2]
 machines: {a: {s1: busy, s2: ended}}
 steps:
   - send: {as: m1, to: s1, expires_in: 1m + slack}
   - send: {as: m2, to: s2, expires_in: 1m + slack}
+  - send: {as: past, to: s2, expires_in: 30s}
   - advance: {by: 1m - 1ms}
   - tick: a
   - idle: s1
