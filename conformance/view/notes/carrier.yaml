@@ -30,6 +30,8 @@ CARRY-2:
     > file call=2 message=m1
   right: |
     < file_result call=2 outcome=filed
+    > session state=idle
+    < offer call=1 messages=[m1]
   wrong: |
     # The queue is full, with this very message.
     < file_result call=2 outcome=refused
@@ -51,6 +53,8 @@ OFF-1:
     > carry_result call=2 outcome=offline
   right: |
     < next_tick_ms=600000
+    > tick now_ms=600000
+    < carry call=3 message=m1
   wrong: |
     < expired message_id=m1 attempts=2 reason=failed
 
@@ -85,9 +89,9 @@ OFF-3:
     > inject call=1 machine=b delivery=after_turn
     < receipt call=1 reason=queued message_id=m1
     < carry call=1 message=m1
-    > carry_result call=1 outcome=offline
     > inject call=2 machine=b delivery=after_turn
     < receipt call=2 reason=queued message_id=m2
+    > carry_result call=1 outcome=offline
     > tick now_ms=300000
     < carry call=2 message=m1
     > carry_result call=2 outcome=filed

@@ -15,10 +15,10 @@ KEEP-1:
   right: |
     < offer call=1 messages=[m1]
   wrong: |
-    < nothing
-    > session state=busy now_ms=5000
-    > session state=idle turn_end=completed
-    < nothing
+    # m1 is lost, so later mail goes first.
+    > inject call=2 delivery=after_turn
+    < receipt call=2 reason=queued message_id=m2
+    < offer call=1 messages=[m2]
 
 STEER-1:
   why: >-

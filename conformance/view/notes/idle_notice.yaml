@@ -75,6 +75,8 @@ IDLE-4:
     > file call=2 message=n1 kind=notice in_reply_to=m9 notice=idle
   right: |
     < file_result call=2 outcome=filed
+    > session state=idle
+    < offer call=1 messages=[m1,n1]
   wrong: |
     # The queue is full.
     < file_result call=2 outcome=refused

@@ -107,6 +107,9 @@ READ-1:
     > read call=2
   right: |
     < mail call=2 messages=[]
+    > offer_result call=1 outcome=failed
+    > read call=3
+    < mail call=3 messages=[m1]
   wrong: |
     # Its offer is still open.
     < mail call=2 messages=[m1]
