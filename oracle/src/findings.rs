@@ -98,6 +98,7 @@ impl Findings {
         trail.push(&model.ledger[other].trail.first);
         self.with_trail(model, blamed, &trail, breach);
         self.doubts().messages.push(other);
+        self.doubts().pair = Some([blamed, other]);
     }
 
     fn with_trail(&mut self, model: &Model, message: MessageRef, trail: &Trail, breach: Breach) {

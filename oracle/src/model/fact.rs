@@ -22,6 +22,8 @@ pub(crate) struct Doubts {
     pub broken: bool,
     /// These are judged no further.
     pub messages: Vec<MessageRef>,
+    /// Findings about the first of these quote the filing of the second too.
+    pub pair: Option<[MessageRef; 2]>,
     /// The last rule that the fact's request broke. After a MUST it is judged no further.
     pub request: Option<RuleId>,
 }

@@ -51,6 +51,8 @@ pub(crate) struct Model {
     pub claims: Option<Claims>,
     pub params: Params,
     pub clock: Clock,
+    /// Whether its inputs come from a harness that plays the time. Only the wording of findings depends on it.
+    pub is_simulated: bool,
     pub started: Stamp,
     /// No deadline falls before this: the last start or step of the clock and, without `queue`, the
     /// end of the last attempt.
@@ -74,6 +76,7 @@ impl Model {
             claims: None,
             params: Params::default(),
             clock: Clock::default(),
+            is_simulated: false,
             started: Stamp::default(),
             floor: Timestamp::default(),
             timer: None,

@@ -55,6 +55,10 @@ impl Follower<'_> {
     fn tell(&mut self, fact: Fact) -> Doubts {
         let Some(doubts) = self.observer.observe(&fact, self.model) else { return Doubts::default() };
         doubts.messages.iter().for_each(|&message| self.stop_judging(message));
+        if let Some([message, other]) = doubts.pair {
+            let filing = self.ledger[other].trail.first.clone();
+            self.ledger[message].trail.push(&filing);
+        }
         if doubts.broken {
             self.life = Life::Broken;
         }
@@ -117,6 +121,7 @@ impl Follower<'_> {
         } else if self.life == Life::Down {
             return;
         }
+        self.is_simulated = input.monotonic_ms.is_some();
         self.pass_time(input.now_ms);
         if self.clock.show() {
             // CLOCK-1 gives every running wait a second deadline.
