@@ -39,6 +39,13 @@ enum Task {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         args: Vec<OsString>,
     },
+    /// Check that a scenario calls a rule passed only where a mutant of that rule fails it
+    #[command(disable_help_flag = true)]
+    Earned {
+        /// See `cargo xtask earned --help`
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        args: Vec<OsString>,
+    },
     /// Measure the simulation, each figure beside its baseline
     #[command(disable_help_flag = true)]
     Bench {
@@ -64,6 +71,7 @@ fn main() -> ExitCode {
         Task::Simulate { .. } => simulate(),
         Task::Mutants { args } => evidence("mutants", &args),
         Task::Lawful { args } => evidence("lawful", &args),
+        Task::Earned { args } => evidence("earned", &args),
         Task::Bench { args } => bench::bench(&args),
         Task::Codegen => codegen(),
         Task::Dist => dist::dist(),

@@ -137,6 +137,11 @@ impl Mutant {
         self.rule == rule || self.alternatives.contains(&rule)
     }
 
+    /// The same fault in a node with every profile and feature.
+    pub fn claiming_everything(self) -> Self {
+        self.declaring(Profile::ALL).with_every_feature()
+    }
+
     /// It in process, with its disk in memory.
     pub fn factory(&self) -> impl NodeFactory + use<> {
         self.design.clone()

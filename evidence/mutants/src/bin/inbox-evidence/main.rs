@@ -1,7 +1,8 @@
-//! Measures how sharp and how fair the verdict is. `cargo xtask mutants` and `cargo xtask lawful` run it.
+//! Measures how sharp, fair and honest the verdict is, for `cargo xtask mutants`, `lawful` and `earned`.
 
 mod effort;
 mod fairness;
+mod honesty;
 mod sharpness;
 
 use std::{error::Error, process::ExitCode, time::Duration};
@@ -13,7 +14,7 @@ use inbox_conformance::{Budget, Check, Harness, Run, Scenario, protocol::RuleId}
 /// Whether every target was met, or why nothing could be measured.
 type Outcome<T = bool> = Result<T, Box<dyn Error + Send + Sync>>;
 
-/// Measures how sharp and how fair the verdict is.
+/// Measures how sharp, fair and honest the verdict is.
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
@@ -21,12 +22,15 @@ enum Task {
     Mutants(sharpness::Args),
     /// Check that the odd but lawful nodes pass the suite and the seeds
     Lawful(fairness::Args),
+    /// Check that each scenario calls a rule passed only where a mutant of that rule fails it
+    Earned(honesty::Args),
 }
 
 fn main() -> ExitCode {
     let outcome = match Task::parse() {
         Task::Mutants(args) => sharpness::run(&args),
         Task::Lawful(args) => fairness::run(&args),
+        Task::Earned(args) => honesty::run(&args),
     };
     match outcome {
         Ok(true) => ExitCode::SUCCESS,
