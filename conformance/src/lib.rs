@@ -23,6 +23,7 @@ mod driven;
 mod harness;
 mod naming;
 mod pool;
+mod race;
 mod recording;
 mod report;
 mod run;

@@ -6,8 +6,9 @@ use std::{
     path::Path,
 };
 
-use inbox_protocol::open::{Event, TRACE_VERSION, TraceHeader};
-use serde::Serialize;
+use inbox_driver::race::history::{self, HISTORY_VERSION};
+use inbox_protocol::open::{TRACE_VERSION, TraceHeader};
+use serde::{Serialize, de::DeserializeOwned};
 use sha2::{Digest, Sha256};
 
 use crate::{FileError, yaml::unknown_version};
@@ -59,21 +60,37 @@ pub(crate) struct TraceReader {
     line_number: u64,
     /// The file ended within a line, as it does when its writer is killed.
     pub cut_off: bool,
+    /// Its header, if it is a race's history.
+    pub race: Option<history::Header>,
 }
 
 impl TraceReader {
+    /// Reads the first line, which is a trace's header or that of a race's history.
     pub(crate) fn open(path: &Path) -> Result<Self, FileError> {
         let name = path.display().to_string();
         let input = BufReader::new(File::open(path).map_err(|error| FileError::new(&name, error))?);
-        let mut reader = Self { name, input, line: Vec::new(), line_number: 0, cut_off: false };
-        if reader.next_line()? && reader.is_header()? {
-            return Ok(reader);
+        let mut reader = Self { name, input, line: Vec::new(), line_number: 0, cut_off: false, race: None };
+        if reader.next_line()? {
+            reader.race = reader.race_header()?;
+            if reader.race.is_some() || reader.is_header()? {
+                return Ok(reader);
+            }
         }
         let header = serde_json::json!(TraceHeader::new("NAME"));
         Err(reader.error(format!("a trace is UTF-8 JSON lines, and begins with the line {header}")))
     }
 
-    pub(crate) fn next_event(&mut self) -> Result<Option<Event>, FileError> {
+    fn race_header(&self) -> Result<Option<history::Header>, FileError> {
+        let line: serde_json::Value = serde_json::from_slice(self.text()).unwrap_or_default();
+        match line["race_history"].as_u64().map(|version| u32::try_from(version).unwrap_or(u32::MAX)) {
+            None => Ok(None),
+            Some(HISTORY_VERSION) => serde_json::from_value(line)
+                .map_err(|error| self.error(format!("not the header of a race's history: {error}"))),
+            Some(version) => Err(self.error(unknown_version(version, HISTORY_VERSION))),
+        }
+    }
+
+    pub(crate) fn next_event<E: DeserializeOwned>(&mut self) -> Result<Option<E>, FileError> {
         while self.next_line()? {
             match serde_json::from_slice(self.text()) {
                 Ok(event) => return Ok(Some(event)),

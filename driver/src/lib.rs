@@ -7,6 +7,7 @@ mod error;
 mod link;
 mod lock_step;
 pub mod model;
+pub mod race;
 pub mod wire;
 
 pub use error::{CallError, DriverError};

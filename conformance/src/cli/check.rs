@@ -16,7 +16,7 @@ use crate::{
 #[derive(clap::Args)]
 #[group(skip)]
 pub(super) struct Args {
-    /// Trace files of one run: each machine's, or one for them all
+    /// Trace files of one run: each machine's, or one for them all. Or the history of a race
     #[arg(value_name = "TRACE", required = true)]
     traces: Vec<PathBuf>,
     /// Judge each file as a run of its own
@@ -41,8 +41,20 @@ impl Args {
     fn judge(&self, policy: &Policy) -> Result<Report, Box<dyn Error>> {
         let mut seen = Seen::default();
         let files_of_runs = self.traces.chunks(if self.each { 1 } else { self.traces.len() });
-        let runs =
-            files_of_runs.map(|files| self.judge_run(files, &mut seen)).collect::<Result<Vec<_>, _>>()?;
+        let mut runs = Vec::new();
+        for files in files_of_runs {
+            let mut readers =
+                files.iter().map(|file| TraceReader::open(file)).collect::<Result<Vec<_>, _>>()?;
+            if let Some((header, reader)) = readers.iter_mut().find_map(|it| Some((it.race.take()?, it))) {
+                if self.traces.len() > 1 {
+                    return Err(reader
+                        .error("this is a race's history, which is judged alone".into())
+                        .into());
+                }
+                return super::race::check(header, reader, policy);
+            }
+            runs.push(self.judge_run(Recording::new(files, readers)?, &mut seen)?);
+        }
         let mut tally = Tally::new(policy, seen.nodes);
         let _ = runs.into_iter().try_for_each(|mut run| tally.add(&mut run));
         let mut report = tally.finish(false);
@@ -50,10 +62,10 @@ impl Args {
         Ok(report)
     }
 
-    fn judge_run(&self, files: &[PathBuf], seen: &mut Seen) -> Result<Run, FileError> {
+    fn judge_run(&self, mut recording: Recording, seen: &mut Seen) -> Result<Run, FileError> {
+        let files = recording.files;
         let (mut oracle, mut excerpts) = (Oracle::default(), Excerpts::default());
         let mut recorder = self.judging.html.is_some().then(Recorder::default);
-        let mut recording = Recording::open(files)?;
         while let Some(event) = recording.next_event()? {
             let event = Arc::new(event);
             oracle.observe(&event);
@@ -93,8 +105,7 @@ struct Recording<'a> {
 }
 
 impl<'a> Recording<'a> {
-    fn open(files: &'a [PathBuf]) -> Result<Self, FileError> {
-        let readers = files.iter().map(|file| TraceReader::open(file)).collect::<Result<_, _>>()?;
+    fn new(files: &'a [PathBuf], readers: Vec<TraceReader>) -> Result<Self, FileError> {
         let mut recording = Self { files, readers, heads: Vec::new(), machines: BTreeMap::new() };
         recording.heads = (0..files.len()).map(|file| recording.read(file)).collect::<Result<_, _>>()?;
         Ok(recording)

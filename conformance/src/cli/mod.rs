@@ -11,6 +11,7 @@ mod list;
 mod model;
 mod new;
 mod nodes;
+mod race;
 mod run;
 mod schemas;
 mod simulate;
@@ -33,13 +34,15 @@ const NO_VERDICT: u8 = 2;
 #[command(name = "inbox-conformance", version)]
 #[command(after_help = "Exit status: 0 conforms, 1 a rule or an expectation was broken, 2 no verdict.")]
 enum Command {
-    /// Write an adapter to start from, in Python or TypeScript
+    /// Write a driver or an adapter to start from, in Python or TypeScript
     New(new::Args),
     /// Run scenarios: the embedded suite, or your own files
     Run(run::Args),
     /// Generate runs from seeds
     Simulate(simulate::Args),
-    /// Judge recorded traces
+    /// Race concurrent callers against a driver, on the real clock
+    Race(race::Args),
+    /// Judge recorded traces, or a race's history
     Check(check::Args),
     /// Serve the built-in model alone, on loopback
     Model(model::Args),
@@ -66,6 +69,7 @@ pub fn main() -> ExitCode {
         Command::New(args) => new::run(args),
         Command::Run(args) => run::run(args),
         Command::Simulate(args) => simulate::run(args),
+        Command::Race(args) => race::run(args),
         Command::Check(args) => check::run(args),
         Command::Model(args) => model::run(args),
         Command::Adapter(args) => adapter::run(args),

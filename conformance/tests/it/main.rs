@@ -10,6 +10,7 @@ mod library;
 mod naming;
 mod new;
 mod profile_limits;
+mod race;
 mod release;
 mod reports;
 mod round_trip;

@@ -156,6 +156,11 @@ impl Link {
         self.end(Ending::Kill);
     }
 
+    /// Starts a [kill](Self::kill), and does not wait. An answer's callback may call it.
+    pub fn begin_kill(&self) {
+        self.shared.end(Ending::Kill);
+    }
+
     /// Ends the driver's input, gives it a few seconds to stop its runtime, and then kills what is left.
     pub fn stop(&self) {
         self.end(Ending::Stop);

@@ -9,7 +9,7 @@ use std::{
     path::{Path, PathBuf},
     process,
     sync::{
-        Arc, Mutex, MutexGuard, PoisonError,
+        Arc, Condvar, Mutex,
         atomic::{AtomicBool, AtomicU64, Ordering},
     },
     thread,
@@ -23,6 +23,7 @@ use super::{
     format::{Asked, Format, Head, Writer, error_body},
     http::{Connection, Refusal, Request, Response, Socket, Status, Unread, read_request},
 };
+use crate::link::lock;
 
 const SESSIONS: &str = "/sessions/";
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_');
@@ -45,6 +46,8 @@ struct Shared {
     /// Keeps ids apart from those that a runtime has stored from another model.
     id_prefix: String,
     calls: AtomicU64,
+    clients: Mutex<usize>,
+    client_left: Condvar,
     stored: Mutex<VecDeque<(String, Arc<[String]>)>>,
     complaint: Mutex<Option<String>>,
 }
@@ -66,6 +69,8 @@ impl Model {
             turns_have_tools: AtomicBool::new(false),
             id_prefix: format!("{now:x}{:x}x", process::id()),
             calls: AtomicU64::new(0),
+            clients: Mutex::default(),
+            client_left: Condvar::new(),
             stored: Mutex::default(),
             complaint: Mutex::default(),
         });
@@ -96,6 +101,19 @@ impl Model {
         self.shared.turns_have_tools.store(true, Ordering::Relaxed);
     }
 
+    /// Waits until every client has hung up, or `patience` is over. After a kill, every call that the dead process
+    /// wrote has then been handed over.
+    pub fn await_hang_ups(&self, patience: Duration) {
+        // Clients are accepted in order, so once this one has been let go, all earlier ones are counted.
+        let _ = TcpStream::connect(self.address).and_then(|mut last| {
+            last.set_read_timeout(Some(patience))?;
+            last.shutdown(Shutdown::Write)?;
+            last.read(&mut [0])
+        });
+        let clients = lock(&self.shared.clients);
+        drop(self.shared.client_left.wait_timeout_while(clients, patience, |clients| *clients > 0));
+    }
+
     /// The last request that it refused, and why.
     pub fn complaint(&self) -> Option<String> {
         lock(&self.shared.complaint).clone()
@@ -122,8 +140,8 @@ impl Shared {
                 if self.has_stopped.load(Ordering::Acquire) {
                     return;
                 }
-                let shared = self.clone();
-                let spawn = |connection| thread::Builder::new().spawn(move || shared.serve(&connection));
+                let client = Client::of(&self);
+                let spawn = |connection| thread::Builder::new().spawn(move || client.serve(&connection));
                 if let Err(error) = connection.and_then(spawn) {
                     *lock(&self.complaint) = Some(format!("a connection could not be taken: {error}"));
                     // Out of descriptors or threads, most likely, which trying again at once will not mend.
@@ -205,6 +223,23 @@ impl Shared {
     }
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+/// Counts one connection for as long as it is read.
+struct Client(Arc<Shared>);
+
+impl Client {
+    fn of(shared: &Arc<Shared>) -> Self {
+        *lock(&shared.clients) += 1;
+        Self(shared.clone())
+    }
+
+    fn serve(self, connection: &Arc<Connection>) {
+        self.0.serve(connection);
+    }
+}
+
+impl Drop for Client {
+    fn drop(&mut self) {
+        *lock(&self.0.clients) -= 1;
+        self.0.client_left.notify_all();
+    }
 }

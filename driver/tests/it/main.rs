@@ -2,3 +2,4 @@
 
 mod link;
 mod model;
+mod race_judge;

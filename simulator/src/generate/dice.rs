@@ -5,7 +5,9 @@ use rand_chacha::{
     rand_core::{Rng, SeedableRng},
 };
 
-pub(super) struct Dice(ChaCha8Rng);
+/// A seeded source of choices.
+#[doc(hidden)]
+pub struct Dice(ChaCha8Rng);
 
 impl Dice {
     pub fn new(seed: u64) -> Self {

@@ -8,7 +8,7 @@
 
 mod cast;
 mod claims;
-mod dice;
+pub(crate) mod dice;
 mod episodes;
 mod interference;
 mod malformed;

@@ -4,9 +4,11 @@
 mod diagram;
 mod draw;
 mod page;
+mod sketch;
 
 pub use diagram::{Diagram, Recorder};
 use inbox_protocol::{Rule, RuleId};
+pub use sketch::Stroke;
 
 /// What a page says. Any of its text can come from a node or a scenario, unescaped.
 #[derive(Debug)]

@@ -68,6 +68,7 @@ fn usage() -> Value {
     json!({
         "input_tokens": 1, "output_tokens": 1, "cache_creation_input_tokens": 0, "cache_read_input_tokens": 0,
         "cache_creation": null, "server_tool_use": null, "service_tier": null, "inference_geo": null,
+        "output_tokens_details": null,
     })
 }
 
