@@ -1,4 +1,4 @@
-//! `new`: writes an adapter to start from.
+//! `new`: writes a driver or an adapter to start from.
 
 use std::{
     env, fs,
@@ -11,7 +11,10 @@ use super::Outcome;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// The adapter's language
+    /// Write a driver, for a runtime as it is, in place of an adapter
+    #[arg(long)]
+    driver: bool,
+    /// The language
     #[arg(long)]
     lang: Language,
     /// The folder to write it to, which is made if need be
@@ -31,7 +34,7 @@ struct Template {
     /// The oldest version that runs it. An older one's own error does not say so.
     oldest: &'static str,
     /// The file that speaks the protocol.
-    adapter: File,
+    front: File,
     /// The stand-in for the user's runtime.
     runtime: File,
 }
@@ -48,32 +51,35 @@ macro_rules! embed {
 }
 
 impl Language {
-    fn template(self) -> Template {
-        match self {
-            Self::Python => Template {
-                interpreter: "python3",
-                oldest: "3.9",
-                adapter: embed!("python", "adapter.py"),
-                runtime: embed!("python", "runtime.py"),
-            },
-            Self::Typescript => Template {
-                interpreter: "node",
-                oldest: "22.18",
-                adapter: embed!("typescript", "adapter.mts"),
-                runtime: embed!("typescript", "runtime.mts"),
-            },
-        }
+    fn template(self, is_driver: bool) -> Template {
+        let (front, runtime) = match (self, is_driver) {
+            (Self::Python, false) => (embed!("python", "adapter.py"), embed!("python", "runtime.py")),
+            (Self::Python, true) => {
+                (embed!("driver/python", "driver.py"), embed!("driver/python", "runtime.py"))
+            }
+            (Self::Typescript, false) => {
+                (embed!("typescript", "adapter.mts"), embed!("typescript", "runtime.mts"))
+            }
+            (Self::Typescript, true) => {
+                (embed!("driver/typescript", "driver.mts"), embed!("driver/typescript", "runtime.mts"))
+            }
+        };
+        let (interpreter, oldest) = match self {
+            Self::Python => ("python3", "3.9"),
+            Self::Typescript => ("node", "22.18"),
+        };
+        Template { interpreter, oldest, front, runtime }
     }
 }
 
-/// Writes the adapter, and prints the command that judges it.
-pub(super) fn run(Args { lang, dir }: Args) -> Outcome {
-    let Template { interpreter, oldest, adapter, runtime } = lang.template();
+/// Writes the two files, and prints the command that judges them.
+pub(super) fn run(Args { driver, lang, dir }: Args) -> Outcome {
+    let Template { interpreter, oldest, front, runtime } = lang.template(driver);
     // The interpreter would take a path that starts with a dash for an option.
     let dir = if dir.to_string_lossy().starts_with('-') { Path::new(".").join(dir) } else { dir };
-    let files = [adapter, runtime].map(|file| (dir.join(file.name), file.text));
-    let [(adapter, _), (runtime, _)] = &files;
-    let (adapter, runtime) = (shell_word(adapter)?, shell_word(runtime)?);
+    let files = [front, runtime].map(|file| (dir.join(file.name), file.text));
+    let [(front, _), (runtime, _)] = &files;
+    let (front, runtime) = (shell_word(front)?, shell_word(runtime)?);
     // As it was started, since it may not be on `PATH`.
     let program = shell_word(env::args_os().next().unwrap_or(env!("CARGO_PKG_NAME").into()).as_ref())?;
 
@@ -87,11 +93,12 @@ pub(super) fn run(Args { lang, dir }: Args) -> Outcome {
             .and_then(|mut file| file.write_all(text.as_bytes()))
             .map_err(|error| format!("cannot write {}: {error}", path.display()))?;
     }
+    let flag = if driver { " --driver" } else { "" };
     super::print(format!(
-        "Wrote {adapter}, which speaks the protocol,\n\
+        "Wrote {front}, which speaks the protocol,\n\
          and {runtime}, where your runtime goes.\n\
          With {interpreter} {oldest} or later, run the suite:\n\n  \
-         {program} run -- {interpreter} {adapter}\n"
+         {program} run{flag} -- {interpreter} {front}\n"
     ))?;
     Ok(ExitCode::SUCCESS)
 }
