@@ -101,7 +101,7 @@ impl Config {
             .sessions
             .values_mut()
             .chain(self.agents.values_mut())
-            .map(|session| &mut session.cwd)
+            .flat_map(SessionConfig::paths)
             .chain(files)
         {
             let home = path.strip_prefix("~").ok().zip(std::env::home_dir());

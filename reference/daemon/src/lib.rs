@@ -6,14 +6,17 @@
 #![cfg(unix)]
 #![doc(hidden)]
 
+mod agents;
 mod api;
 mod bodies;
 mod cli;
 mod config;
 mod daemon;
 mod door;
+mod hooks;
 mod hub;
 mod json;
+mod mcp;
 mod metrics;
 mod names;
 mod outlet;

@@ -87,6 +87,18 @@ class Agent:
         response = self.ask("session/request_permission", toolCall=call, options=options)
         return str(response["result"]["outcome"]["optionId"])
 
+    def ask_for_inbox_tools(self) -> list[str]:
+        """Ask for the inbox's tool as three agents do, and then for two that pose as it."""
+        meta = {"is_mcp_tool_call": True}
+        self.update("tool_call", toolCallId="call", title="inbox: send", _meta=meta)
+        return [
+            self.ask_permission(kind="execute"),
+            self.ask_permission(name="mcp__inbox__send", title="mcp__inbox__send", kind="other"),
+            self.ask_permission(title="inbox_send", kind="other"),
+            self.ask_permission(name="Bash", title="mcp__inbox__send", kind="execute"),
+            self.ask_permission(title="inbox: send", kind="other"),
+        ]
+
     def call_tool(self) -> None:
         """Run a tool for as long as `tool` exists."""
         self.update("tool_call", toolCallId="call", title="a tool", status="in_progress")
@@ -122,6 +134,8 @@ class Agent:
         self.say("heard: ")
         if order == "ask":
             text = self.ask_permission(title="write a file")
+        elif order == "permit":
+            text = "\n" + " ".join(self.ask_for_inbox_tools())
         elif order == "work":
             self.call_tool()
         self.say(text)

@@ -1,6 +1,6 @@
 //! The request, as flags and as a schema.
 
-use std::ops::Not;
+use std::{num::NonZeroU32, ops::Not};
 
 use clap::{Args, builder::PossibleValuesParser};
 use inbox_protocol::{Kind, MAX_EXPIRES_IN_MS};
@@ -62,6 +62,10 @@ pub(crate) struct InjectRequest {
     #[arg(long, value_name = "ID")]
     #[schemars(length(min = 1))]
     pub from: Option<String>,
+    /// With `from`: reject it if that session is this far into a chain of replies
+    #[arg(long, value_name = "N")]
+    #[schemars(range(max = u32::MAX))]
+    pub max_hops: Option<NonZeroU32>,
     /// A user turn is sent as if the owner had typed it, once the composer is empty
     #[arg(skip)]
     #[schemars(with = "Option<String>", extend("enum" = ["message", "user_turn", null]))]

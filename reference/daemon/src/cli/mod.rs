@@ -11,13 +11,14 @@ mod unit;
 
 use std::{path::PathBuf, process::ExitCode};
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand, value_parser};
+use inbox_protocol::SessionId;
 
 use self::{
     exit::{Exit, NO_ANSWER, complain, write_out},
     remote::Remote,
 };
-use crate::{api::openapi, places};
+use crate::{agents::KnownAgent, api::openapi, hooks, mcp, places};
 
 /// A durable inbox for running coding agents.
 #[derive(Parser)]
@@ -54,6 +55,17 @@ enum Command {
         /// A folder that is new or empty
         folder: PathBuf,
     },
+    /// Give an agent its session's inbox as tools, over the Model Context Protocol on standard input and output
+    Mcp {
+        /// The session to act for
+        #[arg(long, value_name = "ID", env = "INBOXD_SESSION", value_parser = serve::session_id)]
+        session: SessionId,
+        /// Refuse to send once a chain of replies is this long
+        #[arg(long, value_name = "N", default_value_t = mcp::DEFAULT_MAX_HOPS, value_parser = value_parser!(u32).range(1..))]
+        max_hops: u32,
+    },
+    /// Print the settings with which an agent reports its state, as that of the session $INBOXD_SESSION
+    Hooks { agent: KnownAgent },
     /// Print a systemd user unit that runs the daemon
     SystemdUnit,
     /// Print the OpenAPI description of the HTTP API
@@ -77,6 +89,15 @@ fn run(Arguments { socket, options, command }: Arguments) -> Exit {
         Command::Call(call) => block_on(calls::run(call, Remote { socket: socket()?, options })),
         Command::Salvage { data, folder } => {
             rescue::salvage(&data.map_or_else(places::default_data, Ok)?, &folder)
+        }
+        Command::Mcp { session, max_hops } => {
+            let served = mcp::serve(socket()?, session, max_hops);
+            block_on(async { served.await.map(|()| ExitCode::SUCCESS) })
+        }
+        Command::Hooks { agent } => {
+            let (settings, file) = hooks::settings(agent);
+            eprintln!("These belong in {file}. Start the agent with INBOXD_SESSION set to its session's id.");
+            Ok(write_out(settings).map(|()| ExitCode::SUCCESS)?)
         }
         Command::SystemdUnit => Ok(write_out(unit::unit()?).map(|()| ExitCode::SUCCESS)?),
         Command::Openapi => Ok(write_out(format!("{:#}\n", openapi())).map(|()| ExitCode::SUCCESS)?),

@@ -43,7 +43,7 @@ pub(super) struct Flags {
     log: LevelFilter,
 }
 
-fn session_id(id: &str) -> Result<SessionId, String> {
+pub(super) fn session_id(id: &str) -> Result<SessionId, String> {
     check_session_id(id).map(|()| id.into())
 }
 

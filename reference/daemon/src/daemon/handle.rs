@@ -32,8 +32,8 @@ pub enum Refusal {
     /// The session is somebody else's.
     #[error("the session {0:?} is not yours")]
     NotOwner(SessionId),
-    /// The session's state is known from its agent's turns.
-    #[error("inboxd runs the agent of the session {0:?}, and keeps its state itself")]
+    /// The session's state is known from its agent's turns, or from its pane.
+    #[error("the door of the session {0:?} follows its agent, and keeps its state itself")]
     Managed(SessionId),
     /// The config has no such template.
     #[error("the config file has no [agents.{0}]")]

@@ -2,6 +2,7 @@
 
 mod backlog;
 mod catalog;
+mod chains;
 mod commit_marker;
 mod copy;
 mod events;
@@ -85,6 +86,8 @@ pub enum DoorKind {
     Hooks,
     /// The door runs the agent, and so reports it.
     Agent,
+    /// The door reads it from the screen of an agent that a person runs.
+    Pane,
 }
 
 /// The reference core between a store, doors and a hub. It makes no delivery decision of its own.

@@ -99,6 +99,11 @@ impl Registration {
         }
     }
 
+    /// A turn that begins now is not for mail.
+    fn is_at_rest(&self) -> bool {
+        self.session().state == SessionState::Idle && self.offer.is_none()
+    }
+
     pub fn awaits_its_agent(&self) -> bool {
         self.door == Some(DoorKind::Agent) && self.session().state == SessionState::Ended
     }
@@ -174,7 +179,7 @@ impl State {
     ) -> Result<Session, Refusal> {
         let door = self.register(id, &caller).door;
         self.check_owner(&caller, id)?;
-        if door == Some(DoorKind::Agent) {
+        if door.is_some_and(|door| door != DoorKind::Hooks) {
             return Err(Refusal::Managed(id.clone()));
         }
         if self.is_removed(id) {
@@ -186,6 +191,9 @@ impl State {
     }
 
     pub fn report(&mut self, id: &SessionId, SessionReport { state, draft, allow, turn_end }: SessionReport) {
+        if state == SessionState::Busy && self.sessions.get(id).is_some_and(Registration::is_at_rest) {
+            self.chains.end(id);
+        }
         self.change(id, |Registration { kept: Kept { session, allow_is_declared, .. }, offer, .. }| {
             session.state = state;
             session.turn_end = turn_end.filter(|_| state == SessionState::Idle);

@@ -16,6 +16,7 @@ use super::{
     Refusal,
     backlog::Backlogs,
     catalog::Catalog,
+    chains::Chains,
     events::EventLog,
     fates::Fates,
     handle::{Answer, Responder},
@@ -60,6 +61,7 @@ pub(super) struct State {
     pub sessions: BTreeMap<SessionId, Registration>,
     pub backlogs: Backlogs,
     pub catalog: Catalog,
+    pub chains: Chains,
     pub fates: Fates,
     pub events: EventLog,
     pub metrics: Metrics,
@@ -80,6 +82,7 @@ impl State {
     pub fn new(machine: MachineId, params: Params, now: Timestamp, tracing: bool) -> Self {
         Self {
             catalog: Catalog::new(machine.clone(), &[]),
+            chains: Chains::default(),
             fates: Fates::default(),
             events: EventLog::default(),
             metrics: Metrics::default(),
@@ -170,12 +173,15 @@ impl State {
         let is_local = request["machine"].as_str().is_none_or(|machine| *machine == *self.machine);
         let named = [request["session_id"].as_str().filter(|_| is_local), request["from"].as_str()];
         let removed = named.into_iter().flatten().find(|id| self.is_removed(id)).map(String::from);
-        match removed {
-            Some(id) => {
-                let detail = format!("the session {id:?} was removed");
-                self.batch.receipts.push((call, rejection(&request, Reason::UnknownSession, detail)));
-            }
-            None => self.tell(InputKind::Inject { call, caller, request }),
+        let from =
+            request["from"].as_str().map(SessionId::from).filter(|id| self.check_owner(&caller, id).is_ok());
+        let admitted = match removed {
+            Some(id) => Err((Reason::UnknownSession, format!("the session {id:?} was removed"))),
+            None => self.chains.admit(from, &request, self.now),
+        };
+        match admitted {
+            Ok(()) => self.tell(InputKind::Inject { call, caller, request }),
+            Err((reason, detail)) => self.batch.receipts.push((call, rejection(&request, reason, detail))),
         }
         call
     }
@@ -224,7 +230,10 @@ impl State {
     pub fn read(&mut self, session_id: SessionId) -> Result<Vec<Message>, Refusal> {
         let call = self.next_call();
         match self.ask(InputKind::Read { call, session_id }) {
-            Some(Output::Mail { messages, .. }) => Ok(messages),
+            Some(Output::Mail { messages, .. }) => {
+                messages.iter().for_each(|message| self.chains.arrives(message, self.now));
+                Ok(messages)
+            }
             _ => Err(self.storage_error()),
         }
     }
@@ -261,7 +270,10 @@ impl State {
             for output in reply.outputs {
                 match output {
                     Output::Offer { call, session_id, messages } => match self.shut_door(&session_id) {
-                        None => self.batch.offers.push((call, session_id, messages)),
+                        None => {
+                            messages.iter().for_each(|message| self.chains.arrives(message, self.now));
+                            self.batch.offers.push((call, session_id, messages));
+                        }
                         Some(outcome) => {
                             let input = Input::new(InputKind::OfferResult { call, outcome }, self.now);
                             let step = self.core.as_mut()?.handle_open(&input);

@@ -5,7 +5,8 @@ use std::{collections::BTreeMap, path::PathBuf, time::Duration};
 use inbox_protocol::open::Caller;
 use serde::Deserialize;
 
-use crate::DoorKind;
+use super::pane::Layout;
+use crate::{DoorKind, agents::KnownAgent};
 
 const DEFAULT_TIMEOUT_MS: u64 = 60_000;
 
@@ -18,6 +19,8 @@ pub(crate) struct SessionConfig {
     pub command: Option<Vec<String>>,
     /// The door: an agent that speaks the Agent Client Protocol.
     pub acp: Option<Vec<String>>,
+    /// The door: a pane, in which a person runs the agent.
+    pub tmux: Option<String>,
     pub cwd: PathBuf,
     pub env: BTreeMap<String, String>,
     pub timeout_ms: Option<u64>,
@@ -28,6 +31,15 @@ pub(crate) struct SessionConfig {
     pub silence_ms: Option<u64>,
     /// Whether an agent that starts goes on with its last conversation.
     pub resume: Option<bool>,
+    /// Whether the agent gets `inboxd mcp`.
+    pub mcp: Option<bool>,
+    pub max_hops: Option<u32>,
+    pub tmux_socket: Option<PathBuf>,
+    /// Whose expressions to use for those of the next three that are not set.
+    pub preset: Option<KnownAgent>,
+    pub prompt: Option<String>,
+    pub busy: Option<String>,
+    pub placeholder: Option<String>,
 }
 
 /// The answer to an agent's permission requests.
@@ -41,13 +53,18 @@ pub(crate) enum Permissions {
 
 impl SessionConfig {
     pub fn door_kind(&self) -> Option<DoorKind> {
-        self.acp.as_ref().map(|_| DoorKind::Agent).or(self.command.as_ref().map(|_| DoorKind::Hooks))
+        self.doors().next()
+    }
+
+    /// Those that the file gives relative to its own folder.
+    pub fn paths(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+        self.tmux_socket.iter_mut().chain([&mut self.cwd])
     }
 
     /// The error is for people.
     pub fn check(&self) -> Result<(), String> {
-        if self.command.is_some() && self.acp.is_some() {
-            return Err("it can have one door, `command` or `acp`".into());
+        if self.doors().count() > 1 {
+            return Err("it can have one door, `command`, `acp` or `tmux`".into());
         }
         if self.command.iter().chain(&self.acp).any(|words| words.first().is_none_or(String::is_empty)) {
             return Err("its door names no program".into());
@@ -57,11 +74,30 @@ impl SessionConfig {
             ("auth_method", self.auth_method.is_some()),
             ("silence_ms", self.silence_ms.is_some()),
             ("resume", self.resume.is_some()),
+            ("mcp", self.mcp.is_some()),
+            ("max_hops", self.max_hops.is_some()),
         ];
         if let Some(key) = first_set(&agent_keys).filter(|_| self.acp.is_none()) {
             return Err(format!("`{key}` is for an `acp` door"));
         }
-        let zeros = [("timeout_ms", self.timeout_ms == Some(0)), ("silence_ms", self.silence_ms == Some(0))];
+        let pane_keys = [
+            ("tmux_socket", self.tmux_socket.is_some()),
+            ("preset", self.preset.is_some()),
+            ("prompt", self.prompt.is_some()),
+            ("busy", self.busy.is_some()),
+            ("placeholder", self.placeholder.is_some()),
+        ];
+        match (self.tmux.as_deref(), first_set(&pane_keys)) {
+            (None, Some(key)) => return Err(format!("`{key}` is for a `tmux` door")),
+            (None, None) => {}
+            (Some(""), _) => return Err("its door names no pane".into()),
+            (Some(_), _) => Layout::new(self).map(drop)?,
+        }
+        let zeros = [
+            ("timeout_ms", self.timeout_ms == Some(0)),
+            ("silence_ms", self.silence_ms == Some(0)),
+            ("max_hops", self.max_hops == Some(0)),
+        ];
         if let Some(key) = first_set(&zeros) {
             return Err(format!("{key} must be at least 1"));
         }
@@ -83,6 +119,19 @@ impl SessionConfig {
 
     pub(super) fn silence(&self) -> Option<Duration> {
         self.silence_ms.map(duration)
+    }
+
+    pub(super) fn gives_tools(&self) -> bool {
+        self.mcp != Some(false)
+    }
+
+    fn doors(&self) -> impl Iterator<Item = DoorKind> {
+        let doors = [
+            (self.command.is_some(), DoorKind::Hooks),
+            (self.acp.is_some(), DoorKind::Agent),
+            (self.tmux.is_some(), DoorKind::Pane),
+        ];
+        doors.into_iter().filter_map(|(is_set, kind)| is_set.then_some(kind))
     }
 }
 

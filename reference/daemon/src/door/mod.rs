@@ -4,6 +4,7 @@ mod acp;
 mod command;
 mod config;
 mod offers;
+mod pane;
 mod program;
 mod reporter;
 mod wording;
@@ -25,6 +26,7 @@ pub(crate) use self::config::SessionConfig;
 use self::{
     acp::AgentDoor,
     offers::{OfferSender, Offers},
+    pane::PaneDoor,
     program::Program,
     reporter::Reporter,
 };
@@ -117,6 +119,10 @@ impl Doors {
         } else if let Some(words) = &config.acp {
             let door = AgentDoor::new(program(words), config.clone(), self.longest_pause, reporter);
             (Entrance::Task(sender), Some(tokio::spawn(door.supervise(offers, stop.clone()))))
+        } else if let Some(Ok(door)) =
+            config.tmux.as_ref().map(|it| PaneDoor::new(it, &config, &self.socket, reporter))
+        {
+            (Entrance::Task(sender), Some(tokio::spawn(door.watch(offers, stop.clone()))))
         } else {
             return;
         };

@@ -31,7 +31,7 @@ pub(super) struct Program {
     pub timeout: Duration,
     words: Vec<String>,
     env: BTreeMap<String, String>,
-    socket: PathBuf,
+    pub socket: PathBuf,
 }
 
 /// A process that leads a group of its own. If it is dropped before it was waited for, the group is killed.

@@ -200,3 +200,32 @@ fn outputs_that_nobody_reads_hold_up_neither_mail_nor_a_shutdown() {
     rig.await_state(&rig.send("s", "next"), "delivered");
     rig.stop();
 }
+
+#[test]
+fn steer_mail_enters_a_turn_between_its_steps_if_the_agent_can_take_it() {
+    for (offers, unsteerable, in_turn) in
+        [("steering", false, true), ("steering", true, false), ("", false, false)]
+    {
+        let rig = started(offers, "");
+        ["tool", "hold"]
+            .into_iter()
+            .chain(unsteerable.then_some("unsteerable"))
+            .for_each(|it| set_file(&rig, it, true));
+        rig.await_state(&rig.send("s", "work"), "delivered");
+        let plain = rig.send("s", "plain");
+        let steer = id_in(&rig.inject(with(request("s", "left", "after_turn"), "steer", true)));
+        set_file(&rig, "tool", false);
+        until("the step is over", || rig.text("trace.jsonl").contains("tool_call") || offers.is_empty());
+        if in_turn {
+            rig.await_state(&steer, "delivered");
+        }
+        assert_eq!(prompts(&rig).len(), 1 + usize::from(in_turn));
+        set_file(&rig, "hold", false);
+        [plain, steer].iter().for_each(|id| rig.await_state(id, "delivered"));
+        // Once the turn is over, either can go first.
+        let mut heard = prompts(&rig);
+        heard[1..].sort();
+        assert_eq!(heard, ["work", "left", "plain"]);
+        rig.judge();
+    }
+}

@@ -1,11 +1,11 @@
 //! The command door.
 
-use std::fs;
+use std::{fs, path::Path, process::Command};
 
 use rustix::process::{Pid, Signal, test_kill_process};
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::rig::{QUICK_DOOR, Rig, id_in, json_lines, request, until, with};
+use crate::rig::{INBOXD, QUICK_DOOR, Ran, Rig, id_in, json_lines, ran, request, until, with};
 
 /// A door that notes that it is open, and answers once the file `go` is there.
 const GATED_DOOR: &str = "[sessions.s]\ncommand = ['sh', '-c', 'touch open; until [ -e go ] || [ ! -e open ]; do sleep 0.05; done']";
@@ -116,4 +116,29 @@ fn an_offer_that_a_kill_cuts_off_is_unconfirmed_and_its_key_says_so() {
     assert!(retry.starts_with("accepted  unconfirmed") && retry.contains("skipped_duplicate"), "{retry}");
     assert_eq!(rig.read("s"), ["hi"]);
     rig.judge();
+}
+
+#[test]
+fn the_hooks_that_are_printed_report_a_turn_and_never_stop_the_agent() {
+    let mut rig = Rig::started("[sessions.s]");
+    for agent in ["claude-code", "codex"] {
+        let settings: Value = serde_json::from_str(&rig.run(&["hooks", agent]).out).unwrap();
+        let fire = |rig: &Rig, event: &str| {
+            let mut shell = Command::new("sh");
+            shell
+                .args(["-c", settings["hooks"][event][0]["hooks"][0]["command"].as_str().unwrap()])
+                .env_clear();
+            shell.env("PATH", format!("{}:/usr/bin:/bin", Path::new(INBOXD).parent().unwrap().display()));
+            shell.env("INBOXD_SOCKET", rig.path("socket")).env("INBOXD_SESSION", "s");
+            let Ran { code, out, err } = ran(shell, b"{}");
+            assert_eq!((code, out + &err), (0, String::new()));
+        };
+        for (event, state) in [("UserPromptSubmit", "busy"), ("Stop", "idle")] {
+            fire(&rig, event);
+            rig.await_session(state);
+        }
+        rig.stop();
+        fire(&rig, "Stop");
+        rig.start();
+    }
 }

@@ -1,23 +1,22 @@
 //! A running agent: its requests are answered, and its updates shown.
 
-use agent_client_protocol_schema::v1::{
-    CLIENT_METHOD_NAMES, Error, PermissionOptionKind, RequestPermissionOutcome, RequestPermissionResponse,
-    SelectedPermissionOutcome,
-};
+use agent_client_protocol_schema::v1::{CLIENT_METHOD_NAMES, Error, RequestPermissionResponse};
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::{Value, json, value::RawValue};
 
 use super::{
     connection::{Connection, Ended, Incoming, RequestId, Response},
-    incoming::{Lossy, PermissionRequest, SessionNotification, TextBlock, Update, UpdateKind, parse},
+    incoming::{
+        Lossy, PermissionRequest, SessionNotification, TextBlock, ToolCall, Update, UpdateKind, parse,
+    },
+    permission::Policy,
     transcript::Transcript,
 };
-use crate::door::config::Permissions;
 
 pub(super) struct Agent<'a> {
     pub connection: Connection,
     pub transcript: &'a mut Transcript,
-    pub permissions: Permissions,
+    pub policy: Policy,
 }
 
 /// What a message of the agent's shows.
@@ -49,10 +48,7 @@ impl Agent<'_> {
         match incoming {
             Incoming::Response(id, response) => Heard::Response(id, response),
             Incoming::Notification { method, params } if method == CLIENT_METHOD_NAMES.session_update => {
-                match parse(&params) {
-                    Some(SessionNotification { update }) => self.show(update).await,
-                    None => Heard::Life,
-                }
+                self.show(&params).await.unwrap_or(Heard::Life)
             }
             Incoming::Notification { .. } => Heard::Life,
             Incoming::Request { id, method, params }
@@ -72,7 +68,9 @@ impl Agent<'_> {
         }
     }
 
-    async fn show(&mut self, Update { kind, content, title, status }: Update) -> Heard {
+    /// `None` if the update cannot be read.
+    async fn show(&mut self, params: &RawValue) -> Option<Heard> {
+        let SessionNotification { update: Update { kind, content, status } } = parse(params)?;
         let is_finished = status.is_some_and(|Lossy(status)| status == "completed" || status == "failed");
         match kind {
             UpdateKind::AgentMessageChunk => {
@@ -81,30 +79,25 @@ impl Agent<'_> {
                 }
             }
             UpdateKind::ToolCall => {
-                self.transcript.remark(&format!("tool call: {}", title.unwrap_or_default().0)).await;
+                let call =
+                    parse::<SessionNotification<ToolCall>>(params).map(|it| it.update).unwrap_or_default();
+                self.policy.note(&call);
+                self.transcript.remark(&format!("tool call: {}", call.title.unwrap_or_default().0)).await;
             }
             _ => {}
         }
-        match kind {
+        Some(match kind {
             UpdateKind::ToolCall | UpdateKind::ToolCallUpdate if is_finished => Heard::Step,
             UpdateKind::ToolCallUpdate | UpdateKind::Other => Heard::Life,
             _ => Heard::Work,
-        }
+        })
     }
 
-    /// Chooses by kind, and never an option that the agent would remember.
-    async fn decide(&mut self, PermissionRequest { tool_call, options }: PermissionRequest) -> Value {
-        let wanted = match self.permissions {
-            Permissions::Deny => PermissionOptionKind::RejectOnce,
-            Permissions::Allow => PermissionOptionKind::AllowOnce,
-        };
-        let option = options.into_iter().find(|option| option.is(wanted));
-        let allowed = option.is_some() && wanted == PermissionOptionKind::AllowOnce;
-        let title = tool_call.title.map_or("a tool call".into(), |title| title.0);
+    async fn decide(&mut self, request: PermissionRequest) -> Value {
+        let title = request.tool_call.title.as_ref().map_or("a tool call", |title| &title.0).to_owned();
+        let (outcome, allowed) = self.policy.decide(request);
         let verdict = if allowed { "allowed" } else { "denied" };
         self.transcript.remark(&format!("permission {verdict}: {title}")).await;
-        json!(RequestPermissionResponse::new(option.map_or(RequestPermissionOutcome::Cancelled, |option| {
-            RequestPermissionOutcome::Selected(SelectedPermissionOutcome::new(option.option_id))
-        })))
+        json!(RequestPermissionResponse::new(outcome))
     }
 }

@@ -21,8 +21,8 @@ pub(super) fn parse<T: DeserializeOwned>(json: &RawValue) -> Option<T> {
 pub(super) struct Lossy(pub String);
 
 #[derive(Deserialize)]
-pub(super) struct SessionNotification {
-    pub update: Update,
+pub(super) struct SessionNotification<T> {
+    pub update: T,
 }
 
 #[derive(Deserialize)]
@@ -31,7 +31,6 @@ pub(super) struct Update {
     pub kind: UpdateKind,
     /// A block in a chunk, and an array in a tool call.
     pub content: Option<Box<RawValue>>,
-    pub title: Option<Lossy>,
     pub status: Option<Lossy>,
 }
 
@@ -60,9 +59,21 @@ pub(super) struct PermissionRequest {
     pub options: Vec<PermissionOption>,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
 pub(super) struct ToolCall {
+    pub tool_call_id: Lossy,
+    pub name: Option<Lossy>,
     pub title: Option<Lossy>,
+    pub kind: Option<Lossy>,
+    #[serde(rename = "_meta")]
+    pub meta: Option<ToolMeta>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct ToolMeta {
+    pub is_mcp_tool_call: bool,
 }
 
 #[derive(Deserialize)]

@@ -5,6 +5,7 @@ mod connection;
 mod conversation;
 mod incoming;
 mod opening;
+mod permission;
 mod transcript;
 mod turn;
 
@@ -20,7 +21,8 @@ use self::{
     agent::Agent,
     connection::{Connection, Ended},
     conversation::Conversation,
-    opening::Introduction,
+    opening::{Introduction, Resumption, Workplace},
+    permission::Policy,
     transcript::Transcript,
 };
 use super::{SessionConfig, offers::Offers, program::Program, reporter::Reporter};
@@ -77,7 +79,7 @@ impl AgentDoor {
         let agent = Agent {
             connection: Connection::new(stdin, stdout),
             transcript: &mut transcript,
-            permissions: self.config.permissions.unwrap_or_default(),
+            policy: Policy::new(&self.config),
         };
         // What it wrote before it exited is still to be read, so only the pipes tell the end.
         let exit = process.wait_and_clear_up().then(|_| pending());
@@ -118,21 +120,24 @@ impl AgentDoor {
         agent: &mut Agent<'_>,
     ) -> Result<(Introduction, StoredConversation, bool), Ended> {
         let introduction = agent.introduce(&self.config).await?;
+        let workplace = Workplace::new(&self.program, &self.config);
         let cwd = self.config.cwd.to_string_lossy().into_owned();
         let last = self.reporter.daemon.last_conversation(self.program.session_id.clone()).await;
         let last = last.map_err(|cause| Ended::GivenUp(cause.to_string()))?;
         let may_resume = self.config.resume != Some(false) && self.failed_resumes < RESUME_ATTEMPTS;
         if let Some(last) = last.filter(|last| may_resume && last.cwd == cwd) {
             self.failed_resumes += 1;
-            let resumed = agent.resume(&introduction, &self.config, &last.id.clone().into()).await;
-            if !matches!(resumed, Err(Ended::Closed)) {
-                self.failed_resumes = 0;
-            }
-            if resumed? {
-                return Ok((introduction, last, true));
+            let resumption = agent.resume(&introduction, &workplace, &last.id).await?;
+            self.failed_resumes = 0;
+            match resumption {
+                Resumption::Resumed => return Ok((introduction, last, true)),
+                Resumption::NeedsLogin(cause) => {
+                    return Err(Ended::GivenUp(format!("it cannot resume: {cause}")));
+                }
+                Resumption::Impossible => {}
             }
         }
-        let id = agent.begin(&introduction, &self.config).await?.to_string();
+        let id = agent.begin(&introduction, &workplace).await?.to_string();
         self.failed_resumes = 0;
         Ok((introduction, StoredConversation { id, cwd }, false))
     }

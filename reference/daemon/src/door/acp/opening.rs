@@ -1,11 +1,13 @@
 //! From a started program to an open conversation: `initialize`, `authenticate`, and a session.
 
+use std::{env, path::PathBuf};
+
 use agent_client_protocol_schema::{
     ProtocolVersion,
     v1::{
         AGENT_METHOD_NAMES as METHODS, AuthMethod, AuthenticateRequest, ErrorCode, Implementation,
-        InitializeRequest, InitializeResponse, LoadSessionRequest, NewSessionRequest, ResumeSessionRequest,
-        SessionId,
+        InitializeRequest, InitializeResponse, LoadSessionRequest, McpServer, McpServerStdio,
+        NewSessionRequest, ResumeSessionRequest, SessionId,
     },
 };
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
@@ -16,13 +18,47 @@ use super::{
     agent::Agent,
     connection::{AgentError, Ended},
 };
-use crate::door::SessionConfig;
+use crate::{
+    door::{SessionConfig, program::Program},
+    mcp,
+};
 
 /// The response to `initialize` is parsed whole, which takes many times its size.
 const MAX_INTRODUCTION_BYTES: usize = 1 << 20;
 
 /// What an agent has said of itself.
 pub(super) struct Introduction(InitializeResponse);
+
+/// Where a conversation works, and with which of the daemon's tools.
+pub(super) struct Workplace {
+    cwd: PathBuf,
+    servers: Vec<McpServer>,
+}
+
+pub(super) enum Resumption {
+    Resumed,
+    Impossible,
+    /// The conversation is still there for whoever logs in.
+    NeedsLogin(String),
+}
+
+impl Workplace {
+    pub fn new(program: &Program, config: &SessionConfig) -> Self {
+        let args = vec![
+            "mcp".into(),
+            format!("--socket={}", program.socket.display()),
+            format!("--session={}", program.session_id),
+            format!("--max-hops={}", config.max_hops.unwrap_or(mcp::DEFAULT_MAX_HOPS)),
+        ];
+        // After an upgrade the running program's file is gone, and its successor is on the path.
+        let inboxd = env::current_exe().ok().filter(|path| path.exists()).unwrap_or("inboxd".into());
+        let server = McpServer::Stdio(McpServerStdio::new(mcp::SERVER_NAME, inboxd).args(args));
+        Self {
+            cwd: program.cwd.clone(),
+            servers: config.gives_tools().then_some(server).into_iter().collect(),
+        }
+    }
+}
 
 impl Agent<'_> {
     pub async fn introduce(&mut self, config: &SessionConfig) -> Result<Introduction, Ended> {
@@ -48,46 +84,51 @@ impl Agent<'_> {
         Ok(introduction)
     }
 
-    /// Goes on with a conversation, and returns whether the agent could.
     pub async fn resume(
         &mut self,
         introduction: &Introduction,
-        config: &SessionConfig,
-        id: &SessionId,
-    ) -> Result<bool, Ended> {
+        Workplace { cwd, servers }: &Workplace,
+        id: &str,
+    ) -> Result<Resumption, Ended> {
         let capabilities = &introduction.0.agent_capabilities;
         let response = if capabilities.session_capabilities.resume.is_some() {
-            self.call(METHODS.session_resume, ResumeSessionRequest::new(id.clone(), &config.cwd)).await?
+            let request = ResumeSessionRequest::new(id.to_owned(), cwd).mcp_servers(servers.clone());
+            self.call(METHODS.session_resume, request).await?
         } else if capabilities.load_session {
-            self.call(METHODS.session_load, LoadSessionRequest::new(id.clone(), &config.cwd)).await?
+            let request = LoadSessionRequest::new(id.to_owned(), cwd).mcp_servers(servers.clone());
+            self.call(METHODS.session_load, request).await?
         } else {
-            return Ok(false);
+            return Ok(Resumption::Impossible);
         };
-        match response {
-            Ok(_) => Ok(true),
-            // The conversation is still there for whoever logs in.
+        Ok(match response {
+            Ok(_) => Resumption::Resumed,
             Err(error) if error.code == Some(ErrorCode::AuthRequired) => {
-                Err(Ended::GivenUp(format!("it cannot resume: {}", introduction.explain(&error))))
+                Resumption::NeedsLogin(introduction.explain(&error))
             }
             Err(error) => {
-                warn!(conversation = ?id.0, cause = error.to_string(), "the agent cannot resume, and begins anew");
-                Ok(false)
+                warn!(
+                    conversation = id,
+                    cause = error.to_string(),
+                    "the agent cannot resume, and begins anew"
+                );
+                Resumption::Impossible
             }
-        }
+        })
     }
 
     pub async fn begin(
         &mut self,
         introduction: &Introduction,
-        config: &SessionConfig,
+        Workplace { cwd, servers }: &Workplace,
     ) -> Result<SessionId, Ended> {
         #[derive(Deserialize)]
         #[serde(rename_all = "camelCase")]
         struct NewSession {
             session_id: SessionId,
         }
-        let response =
-            self.ask(introduction, METHODS.session_new, NewSessionRequest::new(&config.cwd)).await?;
+        let response = self
+            .ask(introduction, METHODS.session_new, NewSessionRequest::new(cwd).mcp_servers(servers.clone()))
+            .await?;
         read(METHODS.session_new, &response).map(|NewSession { session_id }| session_id)
     }
 

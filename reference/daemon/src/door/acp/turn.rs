@@ -22,7 +22,10 @@ use super::{
 };
 use crate::{
     Turn, TurnOutcome,
-    door::{offers::Offer, wording::heading},
+    door::{
+        offers::Offer,
+        wording::{Answers, heading},
+    },
 };
 
 const STEERING_METHOD: &str = "_session/steering";
@@ -272,8 +275,10 @@ fn steering_outcome(response: &Response) -> OfferOutcome {
 }
 
 fn blocks(messages: &[Message]) -> Vec<ContentBlock> {
-    let texts =
-        messages.iter().flat_map(|message| heading(message).into_iter().chain([message.text.to_string()]));
+    let texts = messages.iter().flat_map(|message| {
+        let heading = heading(message, Answers::Kept).map(|heading| heading + "\n");
+        heading.into_iter().chain([message.text.to_string()])
+    });
     texts.map(ContentBlock::from).collect()
 }
 
