@@ -133,6 +133,10 @@ impl Harness {
         self
     }
 
+    pub(crate) fn is_driven(&self) -> bool {
+        self.driver.is_some()
+    }
+
     pub(crate) fn with_policy(self, policy: Policy) -> Self {
         Self { policy, ..self }
     }
@@ -278,7 +282,7 @@ impl Harness {
             }
             Ending::Undecided(why) => run.set_aside(RunStatus::Undecided, why),
         }
-        if self.driver.is_some() {
+        if self.is_driven() {
             driven::retell(&mut run, scenario, &outcome.waits_in_vain);
         }
         for violation in run.violations.iter_mut().filter(|_| !scenario.about.is_empty()) {

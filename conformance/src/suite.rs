@@ -20,7 +20,7 @@ pub struct Suite {
     files: BTreeMap<String, PathBuf>,
     /// It has every embedded scenario, so what it does not find is not there to be found.
     pub(crate) whole: bool,
-    thorough: bool,
+    pub(crate) thorough: bool,
 }
 
 /// A filter that selects no scenario.

@@ -19,7 +19,9 @@ impl Harness {
     /// the baseline's entries for that hold. A run that has failed already is not twisted: that would only
     /// show the same fault again, under other names.
     pub(crate) fn with_twists(&self, suite: &Suite, scenario: &Scenario, mut plain: Run) -> Run {
-        for twist in suite.twists_of(scenario) {
+        // On a driver a run takes real seconds, so twists have to be asked for.
+        let twists = if self.is_driven() && !suite.thorough { Vec::new() } else { suite.twists_of(scenario) };
+        for twist in twists {
             let has_failed = plain.violations.iter().any(|it| it.twist.is_none() && it.is_grave(false));
             if plain.status != RunStatus::Passed || plain.lost_a_node || has_failed {
                 break;

@@ -40,6 +40,8 @@ pub(super) struct Runtime {
     /// Calls of no session of this run.
     pub strays: usize,
     unanswered: Vec<model::Call>,
+    /// What the model had last refused when this run began.
+    old_complaint: Option<String>,
     /// Makes this run's names fresh, even to a runtime that keeps its sessions outside `data_dir`.
     tag: String,
     runs: u64,
@@ -73,6 +75,7 @@ impl Runtime {
             fastest: Duration::MAX,
             strays: 0,
             unanswered: Vec::new(),
+            old_complaint: None,
             tag: String::new(),
             runs: 0,
             data_dir,
@@ -82,7 +85,7 @@ impl Runtime {
 
     pub fn begin_run(&mut self) {
         self.runs += 1;
-        self.strays = 0;
+        (self.strays, self.old_complaint) = (0, self.model.complaint());
         self.tag = format!("run{}{:06x}", self.runs, RandomState::new().hash_one(()) >> 40);
     }
 
@@ -150,6 +153,11 @@ impl Runtime {
     pub fn dismiss(&mut self, call: model::Call) {
         self.strays += 1;
         if self.strays <= MAX_STRAYS { call.answer(&Answer::End) } else { self.unanswered.push(call) }
+    }
+
+    /// A request that the model has refused during this run, unless it is one that the runtime always makes.
+    pub fn complaint(&self) -> Option<String> {
+        self.model.complaint().filter(|complaint| self.old_complaint.as_ref() != Some(complaint))
     }
 
     pub fn is_runaway(&self) -> bool {

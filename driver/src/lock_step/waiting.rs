@@ -91,6 +91,13 @@ impl Turns {
             (mail.standing, is_mail_missing) = (standing, true);
             self.waits.push((mail.id.clone(), wait.clone()));
         }
+        if let Some(complaint) = self.runtime.complaint().filter(|_| is_mail_missing) {
+            return Err(self
+                .runtime
+                .link
+                .error(format!("mail did not reach the model, where {complaint}"))
+                .into());
+        }
         // It may be on its way to the wrong session.
         for other in 0..self.sessions.len() {
             if is_mail_missing && other != at && self.runtime.has_at_rest && !self.owes_mail(other) {

@@ -16,11 +16,20 @@ fn each_twist_applies_widely_and_the_reference_passes_under_it() {
         // All of `--thorough` has a command of its own. Here each twist gets another share of the suite.
         let share: Vec<_> = suite.scenarios().iter().skip(index % 30).step_by(30).collect();
         let twisted: Vec<_> = share.iter().filter_map(|scenario| harness.twist(scenario, twist)).collect();
-        assert!(twisted.len() * 3 >= share.len(), "{twist:?} applies to {} of {}", twisted.len(), share.len());
+        assert!(
+            twisted.len() * 3 >= share.len(),
+            "{twist:?} applies to {} of {}",
+            twisted.len(),
+            share.len()
+        );
         let is_dear = twist.name().ends_with("-260") || twist.name().ends_with("-1030");
         for scenario in twisted.iter().take(if is_dear { 1 } else { 6 }) {
             let run = harness.run(scenario);
-            assert!(run.violations.is_empty() && run.status != RunStatus::Undecided, "{}: {run:?}", scenario.id);
+            assert!(
+                run.violations.is_empty() && run.status != RunStatus::Undecided,
+                "{}: {run:?}",
+                scenario.id
+            );
         }
     }
 }
@@ -36,7 +45,10 @@ fn the_suites_own_twists_all_apply_and_the_manual_has_every_twist() {
     let manual = include_str!("../../../docs/scenarios.md");
     for twist in Twist::ALL {
         let family = twist.name().trim_end_matches(|c: char| c.is_ascii_digit());
-        assert!(manual.contains(&format!("`{family}`")) || manual.contains(&format!("`{family}N`")), "{twist:?}");
+        assert!(
+            manual.contains(&format!("`{family}`")) || manual.contains(&format!("`{family}N`")),
+            "{twist:?}"
+        );
     }
 }
 
@@ -83,14 +95,21 @@ impl OpenNode for Faulty {
 
 /// Keeps each session's state under its id.
 fn follow_sessions(states: &mut Memory, input: &Value) {
-    let told = input["sessions"].as_array().into_iter().flatten().chain([input]).filter(|it| it["state"].is_string());
+    let told = input["sessions"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .chain([input])
+        .filter(|it| it["state"].is_string());
     states.extend(told.map(|it| (it["session_id"].as_str().unwrap().to_owned(), it["state"].clone())));
 }
 
 fn mail_for_an_ended_session_goes_to_a_longer_id(states: &mut Memory, input: &mut Value) {
     follow_sessions(states, input);
-    let ended = input["request"]["session_id"].as_str().filter(|&id| states.get(id).is_some_and(|it| it == "ended"));
-    let stand_in = ended.and_then(|id| states.iter().find(|(other, state)| other.starts_with(id) && *state != "ended"));
+    let ended =
+        input["request"]["session_id"].as_str().filter(|&id| states.get(id).is_some_and(|it| it == "ended"));
+    let stand_in =
+        ended.and_then(|id| states.iter().find(|(other, state)| other.starts_with(id) && *state != "ended"));
     if let Some((other, _)) = stand_in {
         input["request"]["session_id"] = json!(other);
     }
@@ -123,7 +142,9 @@ fn a_sweep_sees_100_sessions(places: &mut Memory, input: &mut Value) {
         let next = places.len();
         places.entry(id.into()).or_insert(json!(next));
     }
-    if input["state"] == "idle" && places.get(input["session_id"].as_str().unwrap()).is_some_and(|it| it.as_u64() >= Some(100)) {
+    if input["state"] == "idle"
+        && places.get(input["session_id"].as_str().unwrap()).is_some_and(|it| it.as_u64() >= Some(100))
+    {
         input["type"] = json!("tick");
     }
 }
@@ -139,8 +160,16 @@ fn the_suites_own_twists_and_200_seeds_each_name_faults_of_real_systems() {
     ] {
         let harness = Harness::new(fault).unwrap();
         let mut twisted = suite.scenarios().iter().filter(|it| !suite.twists_of(it).is_empty());
-        let names_it = |it: &inbox_conformance::Violation| it.twist.is_some() && rules.iter().any(|&rule| it.rule == rule);
-        assert!(twisted.any(|scenario| harness.run_in(&suite, scenario).violations.iter().any(names_it)), "{rules:?}");
-        assert!((0..200).map(|seed| harness.run_seed(seed)).any(|run| rules.iter().any(|&it| run.breaks(it))), "{rules:?}");
+        let names_it = |it: &inbox_conformance::Violation| {
+            it.twist.is_some() && rules.iter().any(|&rule| it.rule == rule)
+        };
+        assert!(
+            twisted.any(|scenario| harness.run_in(&suite, scenario).violations.iter().any(names_it)),
+            "{rules:?}"
+        );
+        assert!(
+            (0..200).map(|seed| harness.run_seed(seed)).any(|run| rules.iter().any(|&it| run.breaks(it))),
+            "{rules:?}"
+        );
     }
 }

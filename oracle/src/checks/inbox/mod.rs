@@ -10,7 +10,7 @@ mod tables;
 
 use std::collections::HashSet;
 
-use inbox_protocol::open::{Feature, Message, MessageId, OfferOutcome, Receipt, RuleId};
+use inbox_protocol::open::{Feature, Message, MessageId, OfferOutcome, Profile, Receipt, RuleId};
 
 use super::wire::rule_for_ids;
 use crate::{
@@ -67,7 +67,8 @@ impl Inbox {
             Fact::Unanswered(open) => findings.of_request(model, open, Err(decision::silence(model, open))),
             Fact::Handover { subject, given, .. } if !subject.is_own_notice(model) => {
                 findings.credit(RuleId::Req3);
-                findings.of_subject(model, subject, compare_fields(subject.taken(model), given, true));
+                let required = model.has(Profile::Inbox);
+                findings.of_subject(model, subject, compare_fields(subject.taken(model), given, required));
             }
             Fact::Refused { ground: Some(Ground::TooLarge | Ground::Full), .. } => {
                 findings.credit(RuleId::Req2)
