@@ -41,6 +41,15 @@ pub fn all() -> Vec<Mutant> {
                 set_field(input, "from", Value::Null);
             }
         }),
+        breaks(Auth1, "remote-mail-names-any-session-in-from").instead(|node, input| {
+            let remote = node.request_in(input).is_some_and(|request| request.to.machine != node.machine);
+            match input {
+                InputKind::Inject { caller, .. } if remote => {
+                    node.take_in_believing(input, |session| session.allow.push(caller.clone()));
+                }
+                _ => node.take_in(input),
+            }
+        }),
         breaks(Auth1, "revoking-a-caller-drops-its-mail").or(Msg4).after(|node, input| {
             let Some(id) = session_in(input).map(|session| &session.session_id) else { return };
             let mut places = node.queued_for(id);

@@ -41,6 +41,13 @@ pub fn all() -> Vec<Mutant> {
         breaks(Dur2, "offers-again-the-tail-of-a-batch-that-a-kill-cut-off")
             .batching()
             .at_start(|node| reopen(node, |places| places.split_off(1))),
+        breaks(Dur2, "stores-only-the-last-open-offer").at_start(|node| {
+            let offers = node.disk.open.iter().filter(|(_, attempt)| attempt.door().is_some());
+            let overwritten = offers.rev().skip(1).filter(|(_, attempt)| attempt.undecided().is_none());
+            for call in overwritten.map(|&(call, _)| call).collect::<Vec<_>>() {
+                node.disk.close(call);
+            }
+        }),
         breaks(Dur2, "retries-after-unknown").before(|_, input| hear_unknown_as(OfferOutcome::Failed, input)),
         breaks(Dur2, "takes-unknown-for-ok").before(|_, input| hear_unknown_as(OfferOutcome::Ok, input)),
         breaks(Dur2, "unknown-marks-only-the-head-of-a-batch").batching().instead(|node, input| {

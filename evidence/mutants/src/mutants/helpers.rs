@@ -76,6 +76,14 @@ pub fn restore_withdrawn(node: &mut Engine) {
     node.disk.notes.clear();
 }
 
+/// Takes `input` in, and hides some messages from it if it is a `read`.
+pub fn read_without(mut hidden: Vec<Place>, node: &mut Engine, input: &InputKind) {
+    hidden.retain(|_| matches!(input, InputKind::Read { .. }));
+    let kept: Vec<_> = hidden.iter().filter_map(|place| node.disk.mailbox.remove_entry(place)).collect();
+    node.take_in(input);
+    node.disk.mailbox.extend(kept);
+}
+
 pub fn offered(reply: &mut Reply) -> impl Iterator<Item = &mut Vec<Message>> {
     reply.outputs.iter_mut().filter_map(|output| match output {
         Output::Offer { messages, .. } => Some(messages),

@@ -96,6 +96,16 @@ fn true_and_on_time() -> Vec<Mutant> {
                 unsay(node, Notice::Ended);
             }
         }),
+        breaks(Idle2, "says-ended-when-a-local-namesake-ends").after(|node, input| {
+            let Some(ended) = session_in(input).filter(|session| session.state == SessionState::Ended) else {
+                return;
+            };
+            for held in &mut node.disk.subscriptions {
+                if held.receiver.session_id == ended.session_id {
+                    held.outcome.get_or_insert(Notice::Ended);
+                }
+            }
+        }),
         breaks(Idle2, "misses-an-end-while-it-was-down").after(|node, input| {
             if matches!(input, InputKind::Init(_)) {
                 unsay(node, Notice::Ended);

@@ -3,7 +3,7 @@
 use inbox_protocol::open::{IdempotencyStatus, InputKind, MessageState, Param, Profile, Reason, Rule::*};
 
 use super::{Mutant, breaks, helpers::*};
-use crate::flaw::Flaw;
+use crate::{flaw::Flaw, node::disk::StoredMessage};
 
 pub fn all() -> Vec<Mutant> {
     vec![
@@ -75,6 +75,11 @@ pub fn all() -> Vec<Mutant> {
             {
                 node.disk.keys.retain(|used| used.request.key.as_deref() != field(input, KEY).as_str());
             }
+        }),
+        // The age of a key from the future wraps round, and so looks greater than any retention.
+        breaks(Ac5, "step-back-frees-the-keys-of-finished-mail").before(|node, _| {
+            let waits = |place| node.disk.mailbox.get(&place).is_some_and(StoredMessage::waits);
+            node.disk.keys.retain(|used| used.at <= node.now || used.place.is_some_and(waits));
         }),
         breaks(Key1, "never-compares-content").flaw(Flaw::ComparesNoContent),
         breaks(Key1, "compares-only-the-text").flaw(Flaw::ComparesOnlyText),

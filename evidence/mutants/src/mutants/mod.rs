@@ -9,7 +9,6 @@ mod carrier;
 mod deadline;
 mod durable;
 mod every_node;
-mod held_out;
 mod helpers;
 mod idle_notice;
 mod keys;
@@ -20,6 +19,7 @@ mod reading;
 mod receipts;
 mod requests;
 mod restart;
+mod scale;
 mod sender;
 mod steer;
 mod user_turn;
@@ -57,8 +57,6 @@ pub enum Origin {
     Contract,
     /// A bug report or an old release of a real system.
     Field,
-    /// The contract too, but the generator is never tuned against it.
-    HeldOut,
     /// A clause of a rule, broken at every chance.
     Blunt,
     /// Something that it claims, and does not implement at all.
@@ -71,7 +69,6 @@ impl Origin {
         match self {
             Self::Contract => "contract",
             Self::Field => "field",
-            Self::HeldOut => "held-out",
             Self::Blunt => "blunt",
             Self::Absent => "absent",
         }
@@ -95,7 +92,7 @@ impl Mutant {
             offline::all,
             idle_notice::all,
             user_turn::all,
-            held_out::all,
+            scale::all,
             absent::all,
             blunt::all,
             parts::all,

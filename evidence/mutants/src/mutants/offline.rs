@@ -1,6 +1,8 @@
 //! OFF-1 to OFF-5.
 
-use inbox_protocol::open::{CarryOutcome, ExpiryReason, InputKind, Millis, Param, RefusedBy, Rule::*};
+use inbox_protocol::open::{
+    CarryOutcome, ExpiryReason, InputKind, Millis, Output, Param, RefusedBy, Rule::*,
+};
 
 use super::{Mutant, breaks, helpers::*};
 use crate::{
@@ -48,6 +50,14 @@ fn pacing() -> Vec<Mutant> {
         breaks(Off2, "one-machines-answer-ends-the-pacing-of-all").after(|node, input| {
             if hub_said(input) == Some(CarryOutcome::Filed) {
                 node.disk.peers.values_mut().for_each(|peer| peer.paced = false);
+            }
+        }),
+        breaks(Off2, "expiry-of-one-message-ends-the-pacing").instead(|node, input| {
+            let to = node.destination(input);
+            node.take_in(input);
+            let expired = node.outputs.iter().any(|output| matches!(output, Output::Expired { .. }));
+            if let Some(to) = to.filter(|_| expired) {
+                node.disk.peers.entry(to.machine).and_modify(|peer| peer.paced = false);
             }
         }),
         breaks(Off2, "any-arrival-ends-all-pacing").after(|node, input| {

@@ -36,6 +36,14 @@ pub fn all() -> Vec<Mutant> {
                 session.state = SessionState::Idle;
             }
         }),
+        breaks(Queue1, "failed-offer-forgets-a-turn-that-began-meanwhile").instead(|node, input| {
+            let door = node.answered_by(input).and_then(|attempt| attempt.door()).cloned();
+            let busy = door.filter(|id| node.is(id, SessionState::Busy));
+            node.take_in(input);
+            if let Some(id) = busy.filter(|_| door_said(input) == Some(OfferOutcome::Failed)) {
+                node.sessions.entry(id).and_modify(|session| session.state = SessionState::Idle);
+            }
+        }),
         breaks(Queue2, "new-mail-overtakes-mail-that-waits-for-a-poll")
             .seen_in_the_field()
             .late_by(Timing::Polling, 250)

@@ -3,10 +3,7 @@
 use inbox_protocol::open::{InputKind, MessageState, Rule::*};
 
 use super::{Mutant, breaks, helpers::*};
-use crate::{
-    flaw::Flaw,
-    node::{Engine, disk::Place},
-};
+use crate::flaw::Flaw;
 
 pub fn all() -> Vec<Mutant> {
     vec![
@@ -23,6 +20,7 @@ pub fn all() -> Vec<Mutant> {
             let InputKind::Read { session_id, .. } = input else { return node.take_in(input) };
             read_without(node.queued_for(session_id).into_iter().skip(3).collect(), node, input);
         }),
+        breaks(Read1, "read-stops-at-a-waiting-user-turn").flaw(Flaw::ReadStopsAtUserTurn),
         breaks(Read1, "inspect-leaves-out-open-attempts").in_reply(|node, _, reply| {
             for rows in listing(reply) {
                 let open =
@@ -47,12 +45,4 @@ pub fn all() -> Vec<Mutant> {
             }
         }),
     ]
-}
-
-/// Takes `input` in, and hides some messages from it if it is a `read`.
-fn read_without(mut hidden: Vec<Place>, node: &mut Engine, input: &InputKind) {
-    hidden.retain(|_| matches!(input, InputKind::Read { .. }));
-    let kept: Vec<_> = hidden.iter().filter_map(|place| node.disk.mailbox.remove_entry(place)).collect();
-    node.take_in(input);
-    node.disk.mailbox.extend(kept);
 }

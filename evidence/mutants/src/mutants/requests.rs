@@ -82,6 +82,7 @@ fn limits() -> Vec<Mutant> {
         breaks(Req2, "has-no-capacity").flaw(Flaw::IgnoresCapacity),
         breaks(Req2, "is-full-one-message-late").skewing(Param::QueueCapacity, 1),
         breaks(Req2, "mail-in-an-attempt-takes-no-room").flaw(Flaw::OpenMailTakesNoRoom),
+        breaks(Req2, "user-turns-behind-a-draft-take-no-room").flaw(Flaw::BlockedUserTurnsTakeNoRoom),
         breaks(Req2, "takes-text-a-byte-over-the-limit").skewing(Param::MaxTextBytes, 1),
         breaks(Req2, "measures-text-in-characters").flaw(Flaw::MeasuresTextInCharacters),
         breaks(Req2, "checks-the-session-before-the-size").flaw(Flaw::ChecksSessionBeforeSize),

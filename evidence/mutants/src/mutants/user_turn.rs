@@ -30,6 +30,7 @@ pub fn all() -> Vec<Mutant> {
         }),
         breaks(Turn1, "now-overlooks-a-draft")
             .instead(|node, input| node.take_in_believing(input, |session| session.draft = false)),
+        breaks(Turn1, "retry-overlooks-a-draft").flaw(Flaw::RetriesIgnoreDraft),
         breaks(Turn1, "draft-holds-up-all-mail").flaw(Flaw::DraftBlocksAllMail),
         breaks(Turn1, "waiting-user-turn-holds-up-mail-behind-it").flaw(Flaw::UserTurnsShareTheLane),
         breaks(Turn1, "counts-the-answer-draft").or(Turn2).or(Wake1).flaw(Flaw::CountsDraft),

@@ -84,6 +84,16 @@ fn waits() -> Vec<Mutant> {
                 node.mail_for(&to.machine).for_each(|stored| stored.retry_at = None);
             }
         }),
+        breaks(Wake2, "first-wait-of-a-downgrade-runs-from-the-request").instead(|node, input| {
+            let undecided = node.answered_by(input).and_then(|attempt| attempt.undecided());
+            let asked = undecided.map(|open| (open.message.message_id.clone(), open.arrival.1));
+            node.take_in(input);
+            if let Some((id, at)) = asked {
+                let early = Some(at + node.wait(1));
+                let own = node.disk.waiting_mut().filter(|stored| stored.message.message_id == id);
+                own.for_each(|stored| stored.retry_at = stored.retry_at.min(early));
+            }
+        }),
         breaks(Wake2, "inspect-cancels-the-timer").in_reply(|_, input, reply| {
             if matches!(input, InputKind::Inspect { .. }) {
                 reply.next_tick_ms = None;

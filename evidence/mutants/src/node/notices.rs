@@ -71,7 +71,7 @@ impl Engine {
     }
 
     /// IDLE-1: settles every subscription that is due.
-    pub(super) fn settle(&mut self) {
+    pub fn settle(&mut self) {
         let (mut due, rest): (Vec<_>, _) = mem::take(&mut self.disk.subscriptions)
             .into_iter()
             .partition(|held| self.notice_time(held) <= self.now);

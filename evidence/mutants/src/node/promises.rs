@@ -8,8 +8,8 @@ use super::{Engine, request::Request};
 impl Engine {
     /// Fails on an input that the harness may not send to this node.
     pub(super) fn check_promises(&mut self, input: &Input) -> Result<(), NodeError> {
-        if input.monotonic_ms < self.disk.monotonic {
-            return Err(NodeError::new("`monotonic_ms` went back"));
+        if input.monotonic_ms.is_none() || input.monotonic_ms < self.disk.monotonic {
+            return Err(NodeError::new("`monotonic_ms` is absent, or went back"));
         }
         self.disk.monotonic = input.monotonic_ms;
         let needed = match &input.kind {

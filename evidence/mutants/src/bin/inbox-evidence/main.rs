@@ -1,6 +1,5 @@
 //! Measures how sharp, fair and honest the verdict is, for `cargo xtask mutants`, `lawful` and `earned`.
 
-mod effort;
 mod fairness;
 mod honesty;
 mod sharpness;

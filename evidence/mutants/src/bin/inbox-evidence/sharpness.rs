@@ -10,7 +10,7 @@ use inbox_conformance::{
 use inbox_mutants::Mutant;
 use rayon::prelude::*;
 
-use crate::{Outcome, effort, example, rule_of, rules_broken, select, shrink};
+use crate::{Outcome, example, rule_of, rules_broken, select, shrink};
 
 const SEEDS_MUST_CATCH_PERCENT: usize = 95;
 const MAX_MEDIAN_STEPS: usize = 8;
@@ -20,15 +20,12 @@ pub struct Args {
     /// Only the mutants whose name, rule or origin matches one of these globs; or `features`, or `profiles` for the rest
     filters: Vec<Pattern>,
     /// Print the names, origins and rules, and run nothing
-    #[arg(long, group = "mode")]
+    #[arg(long, conflicts_with = "show")]
     list: bool,
-    /// Count the node inputs until seeds first catch each mutant, as a median over 20 ranges of seeds
-    #[arg(long, group = "mode")]
-    effort: bool,
     /// Also print each shrunk scenario, with its findings
-    #[arg(long, group = "mode")]
+    #[arg(long)]
     show: bool,
-    /// How many seeds a mutant gets, in each range
+    /// How many seeds a mutant gets
     #[arg(long, default_value_t = 500)]
     seeds: u64,
 }
@@ -46,9 +43,6 @@ pub fn run(args: &Args) -> Outcome {
             println!("{:<width$} {:<8} {rules}", mutant.name(), mutant.origin.as_str());
         }
         return Ok(true);
-    }
-    if args.effort {
-        return effort::run(&mutants, args.seeds);
     }
     let suite = Suite::embedded();
     let results = mutants.par_iter().map(|mutant| Sharpness::measure(mutant, &suite, args));
