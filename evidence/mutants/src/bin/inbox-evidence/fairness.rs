@@ -7,7 +7,7 @@ use inbox_conformance::{Check, Harness, Run, RunStatus, Scenario, Suite, protoco
 use inbox_mutants::Lawful;
 use rayon::prelude::*;
 
-use crate::{Outcome, example, rule_of, rules_broken, select, shrink};
+use crate::{Outcome, example_of, rules_broken, select, suite};
 
 /// The drawn nodes are many, so each gets this fraction of the seeds, and other seeds than the rest.
 const DRAWN_SHARE: u64 = 20;
@@ -19,6 +19,9 @@ pub struct Args {
     /// Print the names and what is odd about each node, and run nothing
     #[arg(long)]
     list: bool,
+    /// Replay each scenario under every twist
+    #[arg(long)]
+    thorough: bool,
     /// How many seeds each named node gets. A drawn one gets a twentieth
     #[arg(long, default_value_t = 2_000)]
     seeds: u64,
@@ -45,7 +48,7 @@ pub fn run(args: &Args) -> Outcome {
         nodes.iter().for_each(|Cluster { node, .. }| println!("{:<21} {}", node.name(), node.about));
         return Ok(true);
     }
-    let suite = Suite::embedded();
+    let suite = suite(args.thorough);
     let results = nodes.par_iter().map(|cluster| Fairness::measure(cluster, &suite));
     let results = results.collect::<Outcome<Vec<_>>>()?;
     println!(
@@ -107,7 +110,7 @@ impl<'a> Fairness<'a> {
             examples: Vec::new(),
         };
         for scenario in suite.scenarios() {
-            let run = result.harness.run(scenario);
+            let run = result.harness.run_in(suite, scenario);
             result.unwarned.retain(|&rule| !rules_broken(&run).any(|broken| broken == rule));
             result.scenarios += usize::from(result.count(scenario, &run));
         }
@@ -121,18 +124,16 @@ impl<'a> Fairness<'a> {
 
     /// Notes what is unfair in `run`, and says whether it counts as one.
     fn count(&mut self, scenario: &Scenario, run: &Run) -> bool {
-        let mut checks = run.violations.iter().map(|violation| violation.rule);
         let warnings = &self.node.warnings;
         // A wrong reason that repeats the key's last one is KEY-2 on the wire, whatever its cause.
         let lookalike = warnings.contains(&RuleId::Req2).then_some(RuleId::Key2);
-        let charge = checks
-            .find(|check| !warnings.iter().chain(&lookalike).any(|&rule| rule_of(*check) == Some(rule)));
+        let is_own = |rule| warnings.iter().chain(&lookalike).any(|&own| own == rule);
+        let charge = run.violations.iter().find(|violation| !violation.rule.rule().is_some_and(is_own));
         if charge.is_some() || run.status == RunStatus::Undecided {
             self.false_alarms += 1;
-            if self.charges.insert(charge) {
-                self.examples.push(match charge.map(rule_of) {
-                    Some(Some(rule)) => example(&self.harness, &shrink(&self.harness, scenario, rule)),
-                    Some(None) => example(&self.harness, scenario),
+            if self.charges.insert(charge.map(|violation| violation.rule)) {
+                self.examples.push(match charge {
+                    Some(violation) => example_of(&self.harness, scenario, violation),
                     None => {
                         format!("{} has no verdict: {}", run.name, run.reason.as_deref().unwrap_or_default())
                     }

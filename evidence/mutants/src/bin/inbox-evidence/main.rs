@@ -8,7 +8,7 @@ use std::{error::Error, process::ExitCode, time::Duration};
 
 use clap::Parser;
 use glob::Pattern;
-use inbox_conformance::{Budget, Check, Harness, Run, Scenario, protocol::RuleId};
+use inbox_conformance::{Budget, Harness, Run, Scenario, Suite, Twist, Violation, protocol::RuleId};
 
 /// Whether every target was met, or why nothing could be measured.
 type Outcome<T = bool> = Result<T, Box<dyn Error + Send + Sync>>;
@@ -51,20 +51,31 @@ fn select<T>(mut nodes: Vec<T>, filters: &[Pattern], labels: impl Fn(&T) -> Vec<
     Ok(nodes)
 }
 
-fn rule_of(check: Check) -> Option<RuleId> {
-    RuleId::from_id(check.as_str())
+fn rules_broken(run: &Run) -> impl Iterator<Item = RuleId> {
+    run.violations.iter().filter_map(|violation| violation.rule.rule())
 }
 
-fn rules_broken(run: &Run) -> impl Iterator<Item = RuleId> {
-    run.violations.iter().filter_map(|violation| rule_of(violation.rule))
+/// The embedded suite, with its default twists or with all.
+fn suite(thorough: bool) -> Suite {
+    if thorough { Suite::embedded().thorough() } else { Suite::embedded() }
 }
 
 /// Bounded by tries alone, so that a slow machine gets the same result.
 fn shrink(harness: &Harness, scenario: &Scenario, rule: RuleId) -> Scenario {
     let mut budget = Budget::default();
     budget.time = Duration::MAX;
-    rule.core()
-        .map_or_else(|| scenario.clone(), |rule| harness.shrink(scenario, rule, budget, |_| {}).scenario)
+    harness.shrink(scenario, rule, budget, |_| {}).scenario
+}
+
+/// The shortest scenario that shows `violation`, which was found in `scenario` or in a twist of it.
+fn example_of(harness: &Harness, scenario: &Scenario, violation: &Violation) -> String {
+    let twist = Twist::ALL.iter().find(|twist| Some(twist.name()) == violation.twist);
+    let twisted = twist.and_then(|&twist| harness.twist(scenario, twist));
+    let scenario = twisted.as_ref().unwrap_or(scenario);
+    match violation.rule.rule() {
+        Some(rule) => example(harness, &shrink(harness, scenario, rule)),
+        None => example(harness, scenario),
+    }
 }
 
 /// A scenario as a file, followed by what the nodes break in it.

@@ -10,7 +10,7 @@ use inbox_conformance::{
 use inbox_mutants::Mutant;
 use rayon::prelude::*;
 
-use crate::{Outcome, example, rule_of, rules_broken, select, shrink};
+use crate::{Outcome, example, example_of, rules_broken, select, shrink, suite};
 
 const SEEDS_MUST_CATCH_PERCENT: usize = 95;
 const MAX_MEDIAN_STEPS: usize = 8;
@@ -25,6 +25,9 @@ pub struct Args {
     /// Also print each shrunk scenario, with its findings
     #[arg(long)]
     show: bool,
+    /// Replay each scenario under every twist
+    #[arg(long)]
+    thorough: bool,
     /// How many seeds a mutant gets
     #[arg(long, default_value_t = 500)]
     seeds: u64,
@@ -44,7 +47,7 @@ pub fn run(args: &Args) -> Outcome {
         }
         return Ok(true);
     }
-    let suite = Suite::embedded();
+    let suite = suite(args.thorough);
     let results = mutants.par_iter().map(|mutant| Sharpness::measure(mutant, &suite, args));
     let results = results.collect::<Outcome<Vec<_>>>()?;
     println!("{:<8} {:<width$} {:>4} {:>5}  caught in the suite by", "rule", "mutant", "seed", "steps");
@@ -59,6 +62,8 @@ struct Sharpness<'a> {
     by_suite: Option<(&'a str, RuleId)>,
     /// What the suite's scenarios named in place of, or on top of, its rule, as far as they were run.
     also_named: BTreeSet<Check>,
+    /// With `--show`, one scenario for each of those.
+    other_examples: Vec<String>,
     by_seed: Option<Catch>,
 }
 
@@ -74,16 +79,22 @@ impl<'a> Sharpness<'a> {
     fn measure(mutant: &'a Mutant, suite: &'a Suite, args: &Args) -> Outcome<Self> {
         let harness = Harness::new(mutant.factory())?;
         let by_seed = first_catch(mutant, &harness, args);
-        let mut result = Self { mutant, by_suite: None, also_named: BTreeSet::new(), by_seed };
+        let mut result =
+            Self { mutant, by_suite: None, also_named: BTreeSet::new(), other_examples: Vec::new(), by_seed };
         let mut scenarios: Vec<&Scenario> = suite.scenarios().iter().collect();
-        scenarios.sort_by_key(|scenario| !scenario.covers.iter().any(|&rule| mutant.rule == rule));
+        scenarios.sort_by_key(|scenario| !scenario.covered().into_iter().any(|rule| mutant.rule == rule));
         // Only a claim about what it does not break needs every scenario.
         let exhaustive = mutant.is_pure || mutant.rule.level() == Level::Should;
         for scenario in scenarios {
-            for violation in harness.run(scenario).violations {
-                match rule_of(violation.rule).filter(|&rule| mutant.answers_to(rule)) {
+            for violation in harness.run_in(suite, scenario).violations {
+                match violation.rule.rule().filter(|&rule| mutant.answers_to(rule)) {
                     Some(rule) => drop(result.by_suite.get_or_insert((&scenario.id, rule))),
-                    None => drop(result.also_named.insert(violation.rule)),
+                    None if violation.rule == Check::Covers => {}
+                    None => {
+                        if result.also_named.insert(violation.rule) && args.show {
+                            result.other_examples.push(example_of(&harness, scenario, &violation));
+                        }
+                    }
                 }
             }
             if result.by_suite.is_some() && !exhaustive {
@@ -95,7 +106,7 @@ impl<'a> Sharpness<'a> {
 
     /// What the suite said of it that is not true.
     fn false_charges(&self) -> Vec<&str> {
-        let is_warning = |check: &Check| rule_of(*check).is_some_and(|rule| rule.level() == Level::Should);
+        let is_warning = |check: &Check| check.rule().is_some_and(|rule| rule.level() == Level::Should);
         let only_warns = self.mutant.rule.level() == Level::Should;
         let untrue = |check: &&Check| self.mutant.is_pure || only_warns && !is_warning(check);
         self.also_named.iter().filter(untrue).map(|check| check.as_str()).collect()
@@ -118,6 +129,9 @@ impl<'a> Sharpness<'a> {
         println!("{rule:<8} {:<width$} {seed:>4} {steps:>5}  {suite}", self.mutant.name());
         if let Some(example) = self.by_seed.as_ref().and_then(|catch| catch.example.as_ref()) {
             println!("\n{example}");
+        }
+        if self.by_suite.is_none() || !self.false_charges().is_empty() {
+            self.other_examples.iter().for_each(|example| println!("\nNamed wrongly in:\n{example}"));
         }
     }
 }
