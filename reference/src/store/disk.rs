@@ -1,11 +1,11 @@
 //! A store in a `redb` file.
 
-use std::{collections::BTreeMap, io, path::Path};
+use std::{io, mem, path::Path};
 
 use redb::{Builder, Database, ReadableDatabase, ReadableTable, StorageBackend, TableDefinition, TableError};
 
-use super::medium::Medium;
-use crate::{Key, Record, Store, StoreError, Write, record::Seen};
+use super::{journal::Journal, medium::Medium};
+use crate::{Record, Store, StoreError, Write};
 
 /// Raised with every change to the tables, or to the serde form of [`Record`]. Format 2 only adds
 /// to format 1, so opening an older store just stamps it.
@@ -13,6 +13,8 @@ const FORMAT_VERSION: u64 = 2;
 const FORMAT: TableDefinition<(), u64> = TableDefinition::new("format");
 /// Records as JSON, by kind, number and name.
 const RECORDS: TableDefinition<(u8, u64, &str), &[u8]> = TableDefinition::new("records");
+/// The commits that the records have not taken yet, in order.
+const JOURNAL: TableDefinition<&[u8], &[u8]> = TableDefinition::new("journal");
 /// The core holds every record in memory, so the cache only needs the pages that commits touch.
 const CACHE_BYTES: usize = 16 << 20;
 
@@ -21,7 +23,12 @@ const CACHE_BYTES: usize = 16 << 20;
 pub struct RedbStore {
     medium: Medium,
     /// `None` before the first use, and after a failure: `redb` then refuses writes until reopened.
-    database: Option<Database>,
+    database: Option<Opened>,
+}
+
+struct Opened {
+    database: Database,
+    journal: Journal,
 }
 
 impl RedbStore {
@@ -40,7 +47,7 @@ impl RedbStore {
     }
 
     /// Takes the open database, or opens it. `None` if there is no file yet.
-    fn take_database(&mut self) -> Result<Option<Database>, StoreError> {
+    fn take_database(&mut self) -> Result<Option<Opened>, StoreError> {
         if let Some(database) = self.database.take() {
             return Ok(Some(database));
         }
@@ -51,26 +58,27 @@ impl RedbStore {
                 return Err(StoreError::Newer { found, known: FORMAT_VERSION });
             }
             Some(FORMAT_VERSION) => {}
-            _ => write(&database, &[], true)?,
+            _ => stamp(&database)?,
         }
-        Ok(Some(database))
+        Ok(Some(Opened::new(database)?))
     }
 }
 
 impl Store for RedbStore {
     fn load(&mut self) -> Result<Vec<Record>, StoreError> {
         let Some(database) = self.take_database()? else { return Ok(Vec::new()) };
-        let records = read(&database)?;
+        let records = database.read()?;
         self.database = Some(database);
         Ok(records)
     }
 
     fn commit(&mut self, writes: &[Write]) -> Result<(), StoreError> {
         self.database = Some(match self.take_database()? {
-            Some(database) => write(&database, writes, false).map(|()| database)?,
+            Some(database) => database.write(writes)?,
             None => self.medium.create(|backend| {
                 let database = builder().set_check_integrity_on_open(false).create_with_backend(backend)?;
-                write(&database, writes, true).map(|()| database)
+                stamp(&database)?;
+                Opened::new(database)?.write(writes)
             })?,
         });
         Ok(())
@@ -95,51 +103,61 @@ fn format_of(database: &Database) -> Result<Option<u64>, redb::Error> {
     version.map(Some).ok_or_else(|| redb::Error::Corrupted("it has no format version".into()))
 }
 
-fn read(database: &Database) -> Result<Vec<Record>, redb::Error> {
-    let table = database.begin_read()?.open_table(RECORDS)?;
-    let decode = |json: &[u8]| {
-        serde_json::from_slice(json).map_err(|cause| redb::Error::Corrupted(format!("a bad record: {cause}")))
-    };
-    table.iter()?.map(|row| decode(row?.1.value())).collect()
-}
-
-fn write(database: &Database, writes: &[Write], stamp_format: bool) -> Result<(), redb::Error> {
-    // Only the last write of each key matters, and a group of inputs writes the counter many times.
-    let mut last = BTreeMap::new();
-    for write in writes {
-        match write {
-            Write::Put(record) => last.insert(record.key(), Some(record)),
-            Write::Delete(key) => last.insert(key.clone(), None),
-        };
-    }
+/// Makes the tables that are missing, and notes the format.
+fn stamp(database: &Database) -> Result<(), redb::Error> {
     let transaction = database.begin_write()?;
-    if stamp_format {
-        transaction.open_table(FORMAT)?.insert((), FORMAT_VERSION)?;
-    }
-    let mut table = transaction.open_table(RECORDS)?;
-    for (key, record) in last {
-        match record {
-            Some(record) => {
-                table.insert(row(&key), &*serde_json::to_vec(record).map_err(io::Error::from)?)?
-            }
-            None => table.remove(row(&key))?,
-        };
-    }
-    drop(table);
+    transaction.open_table(FORMAT)?.insert((), FORMAT_VERSION)?;
+    transaction.open_table(RECORDS)?;
+    transaction.open_table(JOURNAL)?;
     Ok(transaction.commit()?)
 }
 
-fn row(key: &Key) -> (u8, u64, &str) {
-    match key {
-        Key::Body(serial) => (0, serial.0, ""),
-        Key::Entry(serial) => (1, serial.0, ""),
-        Key::Counter => (2, 0, ""),
-        Key::Seen(Seen::Message(id)) => (3, 0, id),
-        Key::Seen(Seen::NoticeFor(id)) => (3, 1, id),
-        Key::Seen(Seen::BounceFor(id)) => (3, 2, id),
-        Key::Pace(machine) => (4, 0, machine),
-        Key::Cohort(machine, from) => (5, from.0, machine),
-        Key::Note(name) => (6, 0, name),
+impl Opened {
+    fn new(database: Database) -> Result<Self, redb::Error> {
+        let mut journal = Journal::default();
+        for row in database.begin_read()?.open_table(JOURNAL)?.iter()? {
+            journal
+                .replay(row?.1.value())
+                .ok_or_else(|| redb::Error::Corrupted("a bad journal row".into()))?;
+        }
+        Ok(Self { database, journal })
+    }
+
+    fn read(&self) -> Result<Vec<Record>, redb::Error> {
+        let decode = |json: &[u8]| {
+            serde_json::from_slice(json)
+                .map_err(|cause| redb::Error::Corrupted(format!("a bad record: {cause}")))
+        };
+        let mut records = Vec::new();
+        for row in self.database.begin_read()?.open_table(RECORDS)?.iter()? {
+            let (place, json) = row?;
+            let (kind, number, name) = place.value();
+            if !self.journal.changes.contains_key(&(kind, number, name.into())) {
+                records.push(decode(json.value())?);
+            }
+        }
+        for json in self.journal.changes.values().filter(|json| !json.is_empty()) {
+            records.push(decode(json)?);
+        }
+        Ok(records)
+    }
+
+    /// After a failure the journal in memory is ahead of the file, so it is dropped with the database.
+    fn write(mut self, writes: &[Write]) -> Result<Self, redb::Error> {
+        let transaction = self.database.begin_write()?;
+        if let Some((key, row)) = self.journal.add(writes).map_err(io::Error::from)? {
+            transaction.open_table(JOURNAL)?.insert(&key[..], &row[..])?;
+        } else {
+            transaction.delete_table(JOURNAL)?;
+            transaction.open_table(JOURNAL)?;
+            let mut records = transaction.open_table(RECORDS)?;
+            for ((kind, number, name), json) in mem::take(&mut self.journal).changes {
+                let place = (kind, number, name.as_str());
+                if json.is_empty() { records.remove(place) } else { records.insert(place, &json[..]) }?;
+            }
+        }
+        transaction.commit()?;
+        Ok(self)
     }
 }
 

@@ -1,6 +1,7 @@
 //! Where records are kept.
 
 mod disk;
+mod journal;
 mod map;
 mod medium;
 mod salvage;

@@ -12,6 +12,7 @@ use std::{
 
 use xxhash_rust::xxh3::xxh3_128;
 
+use super::journal::{self, Place};
 use crate::{
     Key, Record, RedbStore, StoreError,
     record::{Entry, Phase, Serial},
@@ -23,7 +24,8 @@ const REGION_HEADER_PAGES_AT: usize = 16;
 const REGION_DATA_PAGES_AT: usize = 20;
 /// Where the two commit slots name the root of the tree of tables.
 const TABLES_AT: [usize; 2] = [72, 200];
-/// Where a table's definition names its root.
+/// Where a table's definition says whether it has a root, and names it.
+const HAS_ROOT_AT: usize = 9;
 const ROOT_AT: usize = 10;
 const BRANCH: u8 = 2;
 
@@ -76,13 +78,35 @@ impl Salvage {
 
 fn read_commit(file: &[u8], tables_at: usize) -> Option<Salvage> {
     let mut tables = BTreeMap::new();
-    walk(file, Link::at(file, tables_at, tables_at + 8)?, |name, table, _| _ = tables.insert(name, table));
-    let mut salvage = Salvage::default();
-    let root = Link::at(tables.get(&b"records"[..])?, ROOT_AT, ROOT_AT + 8)?;
-    salvage.damaged_pages = walk(file, root, |_, json, sound| match serde_json::from_slice(json) {
-        Ok(record) if sound => salvage.records.push(record),
-        _ => salvage.remains.push(String::from_utf8_lossy(json).into_owned()),
+    let damaged_tables = walk(file, Link::at(file, tables_at, tables_at + 8)?, |name, table, _| {
+        _ = tables.insert(name, table)
     });
+    let (mut salvage, mut records, mut damaged_pages) = (Salvage::default(), BTreeMap::new(), 0);
+    let mut take =
+        |place: Option<Place>, json: &[u8], sound: bool| match serde_json::from_slice::<Record>(json) {
+            Ok(record) if sound => _ = records.insert(journal::place(&record.key()), record),
+            _ if json.is_empty() => _ = place.filter(|_| sound).map(|place| records.remove(&place)),
+            _ => {
+                // A message's earlier state could have it delivered again.
+                let is_state = |place: &Place| matches!(records.get(place), Some(Record::Entry(..)));
+                place.filter(is_state).map(|place| records.remove(&place));
+                salvage.remains.push(String::from_utf8_lossy(json).into_owned());
+            }
+        };
+    let root = |name: &[u8]| {
+        let table = tables.get(name).filter(|table| table.get(HAS_ROOT_AT) != Some(&0))?;
+        Link::at(table, ROOT_AT, ROOT_AT + 8)
+    };
+    if let Some(root) = root(b"records") {
+        damaged_pages += walk(file, root, |_, json, sound| take(None, json, sound));
+    }
+    if let Some(root) = root(b"journal") {
+        damaged_pages += walk(file, root, |_, row, sound| {
+            journal::lines(row).for_each(|(place, json)| take(place, json, sound))
+        });
+    }
+    salvage.records = records.into_values().collect();
+    salvage.damaged_pages = damaged_pages + damaged_tables;
     Some(salvage).filter(|found| !found.records.is_empty() || !found.remains.is_empty())
 }
 
