@@ -12,11 +12,20 @@ fn a_failure_names_its_twist_repeats_and_shrinks_to_a_plain_scenario() {
     user.run(&format!("run one.yaml {STARVES}")).exits(0);
     let report = user.run(&format!("run one.yaml --thorough --format json {STARVES}")).exits(1).json();
     let violation = &report["violations"][0];
-    assert_eq!([&violation["rule"], &violation["scenario"], &violation["twist"]], ["MSG-4", "one", "backlog-elsewhere-20"]);
+    assert_eq!(
+        [&violation["rule"], &violation["scenario"], &violation["twist"]],
+        ["MSG-4", "one", "backlog-elsewhere-20"]
+    );
     user.paste(&violation["repeat"]).exits(1).says("FAIL MSG-4 in one under the twist backlog-elsewhere-20");
 
-    user.run(&format!("run one.yaml --twist backlog-elsewhere-20 --out found {STARVES}")).exits(1).says("twisted-msg-4.yaml");
-    assert!(user.read("found/twisted-msg-4.yaml").contains("count: 9"), "{}", user.read("found/twisted-msg-4.yaml"));
+    user.run(&format!("run one.yaml --twist backlog-elsewhere-20 --out found {STARVES}"))
+        .exits(1)
+        .says("twisted-msg-4.yaml");
+    assert!(
+        user.read("found/twisted-msg-4.yaml").contains("count: 9"),
+        "{}",
+        user.read("found/twisted-msg-4.yaml")
+    );
     user.run(&format!("run found {STARVES}")).exits(1);
     user.run("run found -- python3 toy.py").exits(0);
     user.run("run one.yaml --twist backlog-elswhere-20").exits(2).says("backlog-elsewhere-20");

@@ -57,9 +57,9 @@ fn using<E: Display>(what: &str, path: &Path) -> impl Fn(E) -> ServeError {
 }
 
 impl ServeOptions {
-    fn read_config(&self) -> Result<Config, ServeError> {
+    fn read_config(&self, file: Option<&PathBuf>) -> Result<Config, ServeError> {
         let read = |path: &PathBuf| Config::read(path).map_err(using("config file", path));
-        let mut config = self.config.as_ref().map(read).transpose()?.unwrap_or_default();
+        let mut config = file.map(read).transpose()?.unwrap_or_default();
         for id in &self.sessions {
             config.sessions.entry(id.clone()).or_default();
         }
@@ -76,15 +76,15 @@ pub async fn serve(
     serve_and_reload(options, store, stop, stream::pending()).await
 }
 
-/// The same, and reads the config file again at each of `reloads`.
+/// The same, and puts in force each config file that `reloads` names.
 pub(crate) async fn serve_and_reload(
     options: ServeOptions,
     store: impl Store + Send + 'static,
     stop: impl Future<Output = ()> + Send + 'static,
-    reloads: impl Stream<Item = ()>,
+    reloads: impl Stream<Item = Option<PathBuf>>,
 ) -> Result<(), ServeError> {
     let ServeOptions { data, socket, trace, .. } = &options;
-    let mut config = options.read_config()?;
+    let mut config = options.read_config(options.config.as_ref())?;
     let _claim = places::claim_folder(data).map_err(using("data folder", data))?;
     let mut store = WithCommitMarker::new(store, data).map_err(using("data folder", data))?;
     let records = store.load().map_err(using("data folder", data))?;
@@ -139,12 +139,12 @@ pub(crate) async fn serve_and_reload(
 async fn reload(
     options: &ServeOptions,
     roster: &Roster,
-    reloads: impl Stream<Item = ()>,
+    reloads: impl Stream<Item = Option<PathBuf>>,
     stop: &CancellationToken,
 ) {
     let mut reloads = pin!(reloads.take_until(stop.cancelled()));
-    while reloads.next().await.is_some() {
-        match async { roster.reload(options.read_config()?).await.map_err(ServeError) }.await {
+    while let Some(file) = reloads.next().await {
+        match async { roster.reload(options.read_config(file.as_ref())?).await.map_err(ServeError) }.await {
             Ok(()) => info!("the config was reloaded"),
             Err(cause) => error!(%cause, "the reload failed, and the old config stays in force"),
         }

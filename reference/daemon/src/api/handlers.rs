@@ -27,7 +27,9 @@ use super::{
 };
 use crate::{
     Handle, Refusal, SessionReport,
-    bodies::{Backup, Cancellation, ExpiryList, Health, MessageList, NewSession, Page, SessionList},
+    bodies::{
+        Backup, Cancellation, ExpiryList, Health, MessageList, NewSession, Page, SessionList, Standing,
+    },
     daemon::EventPage,
     hub::Nats,
     json_line,
@@ -120,7 +122,12 @@ pub(super) async fn wait(
             (_, Some(mut change)) if Instant::now() < deadline => {
                 _ = timeout_at(deadline, change.changed()).await
             }
-            (status, _) => return Ok(ok(status)),
+            (mut status, _) => {
+                if let Some(hub) = api.hub.as_ref().filter(|_| status.state == Standing::Carried) {
+                    hub.await_outcome(&mut status, deadline).await;
+                }
+                return Ok(ok(status));
+            }
         }
     }
 }

@@ -110,7 +110,7 @@ pub(crate) enum Outcome {
     Failed,
     /// No turn is known to have taken it, and none is due. `state` tells why.
     Undelivered,
-    /// It has arrived, and this machine cannot see its turn.
+    /// It has arrived, and this machine knows nothing of its turn. For carried mail, a wait asks the other.
     Unknown,
 }
 

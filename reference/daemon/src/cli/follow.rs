@@ -76,7 +76,7 @@ fn conclude(daemon: &Remote, reply: &Reply) -> Exit {
         (Outcome::Completed, _) => return Ok(ExitCode::SUCCESS),
         (_, Some(turn)) => format!("the turn on {id} did not complete: {}", print::turn(&turn)),
         (Outcome::Unknown, _) => {
-            format!("{id} was {state} to {}, and its turn cannot be seen from here", message.to())
+            format!("{id} was {state} to {}, and no end of its turn is known", message.to())
         }
         _ => detail.iter().fold(format!("{id} is {state}"), |text, detail| format!("{text}: {detail}")),
     });

@@ -1,6 +1,7 @@
 //! The commands that make a new data folder: from a running daemon, or from a damaged store.
 
 use std::{
+    collections::HashSet,
     error::Error,
     fs::{self, File},
     io::{self, Write},
@@ -9,7 +10,7 @@ use std::{
     process::ExitCode,
 };
 
-use inbox_protocol::{Message, escape};
+use inbox_protocol::{Message, escape, shorten};
 use inbox_reference::{Record, RedbStore, Salvage, Store};
 
 use super::{
@@ -58,8 +59,10 @@ pub(super) fn salvage(damaged: &Path, folder: &Path) -> Exit {
 fn losses(salvage: &Salvage) -> String {
     let name = |message: &Message| format!("message {} for {}", message.message_id, message.to());
     let (mut lines, mut named) = (Vec::new(), Vec::new());
+    let saved: HashSet<_> = salvage.records.iter().map(Record::key).collect();
     for json in &salvage.remains {
-        match serde_json::from_str(json) {
+        match serde_json::from_str::<Record>(json) {
+            Ok(record) if saved.contains(&record.key()) => {}
             Ok(Record::Body(serial, message)) => {
                 named.push(serial);
                 lines.push(format!("lost: {}", name(&message)));
@@ -67,7 +70,7 @@ fn losses(salvage: &Salvage) -> String {
             Ok(Record::Note(note, _)) => lines.push(format!("lost: the record {note}")),
             // These are named with their messages.
             Ok(Record::Entry(..)) => {}
-            _ => lines.push(format!("lost: the record that begins {}", inbox_protocol::shorten(json, 60))),
+            _ => lines.push(format!("lost: the record that begins {}", shorten(json, 60))),
         }
     }
     named.sort_unstable();

@@ -3,7 +3,7 @@
 use std::{path::PathBuf, process::ExitCode};
 
 use clap::Args;
-use futures_util::stream;
+use futures_util::{StreamExt, stream};
 use inbox_protocol::SessionId;
 use inbox_reference::RedbStore;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
@@ -63,12 +63,15 @@ pub(super) async fn run(Flags { data, config, sessions, trace, log }: Flags, soc
         }
     };
     let mut hangups = signal(SignalKind::hangup())?;
-    let reloads = stream::poll_fn(move |context| hangups.poll_recv(context));
     // Handled, so that a limit on the size of files fails the write, as a full disk does.
     let _file_too_large = signal(SignalKind::from_raw(rustix::process::Signal::XFSZ.as_raw()))?;
     let data = data.map_or_else(places::default_data, Ok)?;
     let store = RedbStore::in_folder(&data);
     let config = config.or_else(places::default_config);
+    // The standard file may have been made since the start.
+    let file = config.clone();
+    let reloads = stream::poll_fn(move |context| hangups.poll_recv(context))
+        .map(move |()| file.clone().or_else(places::default_config));
     let served =
         serve_and_reload(ServeOptions { data, socket, config, trace, sessions }, store, stop, reloads).await;
     tokio::join!(STDOUT.drain(), STDERR.drain());

@@ -114,6 +114,15 @@ impl Handle {
         self.ask(move |state| state.status(&caller, &id)).await
     }
 
+    /// The status of a message that was carried in, as its sender would see it here.
+    pub(crate) async fn status_for_sender(&self, id: MessageId) -> Result<MessageStatus, Refusal> {
+        self.ask(move |state| {
+            let sender = state.core()?.status(&id).and_then(|status| status.message.caller.clone());
+            state.status(&sender.ok_or_else(|| Refusal::UnknownMessage(id.clone()))?, &id)
+        })
+        .await
+    }
+
     /// A message's status and, while its outcome is pending, what tells of its next change.
     pub(crate) async fn watch(
         &self,

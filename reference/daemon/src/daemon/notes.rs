@@ -50,7 +50,6 @@ impl Note<'_> {
             Self::Fate(id) => format!("fate/{id}"),
             Self::Sent(id) => format!("sent/{id}"),
             Self::Unlisted => "unlisted".into(),
-            // The newest sorts right before `commit`, so both are on one page of the store.
             Self::Events(id) => format!("change/{id}"),
             Self::Copy => "copy".into(),
         }

@@ -1,6 +1,7 @@
 //! The hub: the one relay between machines.
 
 mod arrival;
+mod inquiry;
 mod login;
 mod nats;
 mod parts;

@@ -20,8 +20,8 @@ use tokio::{
 use tracing::{error, info, warn};
 
 use super::{
-    CarryAnswer, Hub, arrival, login,
-    parts::{Assembly, Progress, split},
+    CarryAnswer, Hub, arrival, inquiry, login,
+    parts::{Assembly, Progress, part_bytes, split},
 };
 use crate::{
     Handle,
@@ -118,8 +118,15 @@ impl Nats {
         // An answer is published in this machine's name, so it goes to the asker and nowhere else.
         let prefix = format!("_INBOX.{from}.");
         let Some(reply) = request.reply.filter(|reply| reply.starts_with(&prefix)) else { return };
-        let progress = assembly.add(&from, request.headers.as_ref(), &request.payload);
         let (client, here, daemon) = (self.client.clone(), self.machine.clone(), daemon.clone());
+        if let Some(question) = request.headers.as_ref().and_then(inquiry::Question::of) {
+            tokio::spawn(async move {
+                let part = question.answer(&daemon, &from, part_bytes(client.max_payload())).await;
+                _ = client.publish(reply, part.into()).await;
+            });
+            return;
+        }
+        let progress = assembly.add(&from, request.headers.as_ref(), &request.payload);
         tokio::spawn(async move {
             let answer = match progress {
                 Progress::Unfinished => None,
@@ -186,7 +193,12 @@ impl Nats {
         }
     }
 
-    async fn request(&self, to: &str, headers: HeaderMap, part: Bytes) -> Result<Bytes, RequestError> {
+    pub(super) async fn request(
+        &self,
+        to: &str,
+        headers: HeaderMap,
+        part: Bytes,
+    ) -> Result<Bytes, RequestError> {
         // Nobody can guess it, so nobody else can answer, whatever the server would let them publish.
         let random = self.client.new_inbox();
         let reply =

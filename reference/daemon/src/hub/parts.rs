@@ -17,12 +17,16 @@ const PATIENCE: Duration = Duration::from_secs(60);
 /// The most that one machine's unfinished messages may take together, if there are several.
 const MAX_BYTES_PER_MACHINE: usize = 128 << 20;
 
+pub(super) fn part_bytes(max_payload: usize) -> usize {
+    max_payload.saturating_sub(HEADER_ROOM).clamp(1, MAX_PART_BYTES)
+}
+
 pub(super) fn split(
     whole: Bytes,
     transfer: &str,
     max_payload: usize,
 ) -> impl Iterator<Item = (HeaderMap, Bytes)> {
-    let (size, step) = (whole.len(), max_payload.saturating_sub(HEADER_ROOM).clamp(1, MAX_PART_BYTES));
+    let (size, step) = (whole.len(), part_bytes(max_payload));
     (0..size).step_by(step).map(move |offset| {
         let mut headers = HeaderMap::new();
         headers.insert(HEADER, format!("{transfer} {offset} {size}"));

@@ -186,22 +186,30 @@ fn a_folder_whose_store_is_gone_does_not_start_empty() {
 
 #[test]
 fn salvage_saves_what_is_sound_and_names_the_rest() {
+    // The latest commits are stored in another way.
+    [10, 59].into_iter().for_each(salvages_around);
+}
+
+fn salvages_around(struck: usize) {
     let mut rig = Rig::started("");
     rig.set("s", "busy");
     let text = |number| format!("text {number:03} {}", "-".repeat(1_000));
     let ids: Vec<_> = (0..60).map(|number| rig.send("s", &text(number))).collect();
     rig.stop();
     let file = rig.path("data").join(RedbStore::FILE_NAME);
-    let damaged = with_flipped(&fs::read(&file).unwrap(), b"text 030");
+    let damaged = with_flipped(&fs::read(&file).unwrap(), format!("text {struck:03}").as_bytes());
     fs::write(&file, &damaged).unwrap();
     assert_refused(&rig, "`inboxd salvage`");
 
     let salvage = rig.run(&["salvage", "--data", "data", "saved"]);
     assert_eq!(salvage.code, 1, "{}", salvage.err);
-    assert!(fs::read(&file).unwrap() == damaged && rig.text("saved/damaged.txt").contains("uext 030"));
+    assert!(
+        fs::read(&file).unwrap() == damaged
+            && rig.text("saved/damaged.txt").contains(&format!("uext {struck:03}"))
+    );
     let is_lost = |number: &usize| salvage.out.contains(&format!("lost: message {} for a/s\n", ids[*number]));
     let (lost, saved): (Vec<_>, Vec<_>) = (0..ids.len()).partition(is_lost);
-    assert!(lost.contains(&30) && lost.len() < 4, "{}", salvage.out);
+    assert!(lost.contains(&struck) && lost.len() < 4, "{}", salvage.out);
     assert!(rig.run(&["salvage", "--data", "data", "saved"]).err.contains("not empty"));
     rig.start_as(rig.command(&["serve", "--data", "saved"]), &rig.path("socket"));
     assert!(rig.read("s") == Vec::from_iter(saved.into_iter().map(text)));

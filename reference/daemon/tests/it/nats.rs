@@ -112,27 +112,34 @@ impl Client {
         (&mut self.0).lines().map(Result::unwrap).take_while(|line| line != "PONG").collect()
     }
 
-    fn publish(&mut self, subject: &str, reply: &str, message: &Value) -> String {
-        let message = message.to_string();
-        let headers = format!("NATS/1.0\r\nInbox-Part: t 0 {}\r\n\r\n", message.len());
+    fn publish(&mut self, subject: &str, reply: &str, header: &str, body: &str) -> String {
+        let head = format!("NATS/1.0\r\n{header}\r\n\r\n");
         self.say(&format!(
-            "HPUB {subject} {reply} {} {}\r\n{headers}{message}",
-            headers.len(),
-            headers.len() + message.len()
+            "HPUB {subject} {reply} {} {}\r\n{head}{body}",
+            head.len(),
+            head.len() + body.len()
         ))
     }
 
-    /// Carries a message from the machine `from` to `to`, and gives the answer.
-    fn carry(&mut self, to: &str, from: &str, message: &Value) -> String {
+    /// Makes a request of the machine `to` as the machine `from`, and gives the answer.
+    fn request(&mut self, to: &str, from: &str, header: &str, body: &str) -> String {
         let reply = format!("_INBOX.{from}.from.{to}.t");
         self.say(&format!("SUB {reply} 1\r\nUNSUB 1 1"));
-        let mut heard = self.publish(&format!("inbox.v1.{to}.{from}"), &reply, message);
-        until("the carry is answered", || {
+        let mut heard = self.publish(&format!("inbox.v1.{to}.{from}"), &reply, header, body);
+        until("the request is answered", || {
             heard += &self.say("PONG");
             heard.contains("outcome")
         });
         heard
     }
+
+    fn carry(&mut self, to: &str, from: &str, message: &Value) -> String {
+        self.request(to, from, &only_part(message), &message.to_string())
+    }
+}
+
+fn only_part(message: &Value) -> String {
+    format!("Inbox-Part: t 0 {}", message.to_string().len())
 }
 
 /// Relays one connection to the server at about 512 kbit/s each way, and gives its port.
@@ -265,8 +272,9 @@ fn no_machine_speaks_or_answers_as_another() {
     // A request to itself, whose reply subject is another's, earns it no right to publish there.
     client.say("SUB inbox.v1.a.* 2");
     for subject in ["inbox.v1.b.b", "inbox.v1.b.c", "_INBOX.b.from.c.t"] {
-        client.publish("inbox.v1.a.a", subject, &json!({}));
-        let said = client.publish(subject, "_INBOX.b.t", &message("b-0-1", "b"));
+        client.publish("inbox.v1.a.a", subject, "Any: header", "");
+        let of_b = message("b-0-1", "b");
+        let said = client.publish(subject, "_INBOX.b.t", &only_part(&of_b), &of_b.to_string());
         assert!(said.contains("Permissions Violation"), "{subject}: {said}");
     }
     assert!(server.client("b").carry("b", "b", &message("b-0-1", "b")).contains("refused"));
@@ -362,4 +370,22 @@ fn a_login_in_the_url_works_as_typed_or_escaped() {
         let a = machine("a", &format!("{login}@127.0.0.1:{}", server.port), "");
         until("it is connected", || a.get("health")["hub_connected"] == true);
     }
+}
+
+#[test]
+#[ignore = "needs nats-server; .ci/checks.d/inboxd-nats runs it"]
+fn a_wait_gets_the_answer_from_the_other_machine_and_no_third_one_does() {
+    let server = Server::started();
+    let agent = format!("acp = ['python3', '{}/tests/agent.py']", env!("CARGO_MANIFEST_DIR"));
+    let (a, b) = (server.machine("a", ""), server.machine("b", &open_to_a(&agent)));
+    let text = "gr\u{f6}\u{df}er ".repeat(5_000) + "than a part";
+    let id = id_in(&a.inject(to_b("s", &text)));
+    assert!(a.run(&["wait", &id, "--timeout", "2m"]).out == format!("heard: {text}\n"));
+    let refused = a.run(&["wait", &id_in(&a.inject(to_b("s", "refusal"))), "--timeout", "2m"]);
+    assert!(refused.code == 1 && refused.err.contains("error: refusal"), "{}", refused.err);
+
+    let own = b.send("s", "private");
+    assert_eq!(b.run(&["wait", &own]).code, 0);
+    let ask = |id: &str| server.client("a").request("b", "a", &format!("Inbox-Inquiry: 0 {id}"), "");
+    assert!(ask(&id).contains("heard: ") && !ask(&own).contains("private"));
 }
