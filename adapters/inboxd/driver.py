@@ -36,6 +36,7 @@ last_retry_ms = 20
 [agents.agent]
 acp = {command}
 permissions = "allow"
+mcp = false
 timeout_ms = 3_600_000
 """
 POLL_SECONDS = 0.02

@@ -78,7 +78,7 @@ fn losses(salvage: &Salvage) -> String {
     lines.extend(nameless.map(|serial| format!("lost: the message with the serial number {}", serial.0)));
     lines.extend(salvage.records.iter().filter_map(|record| match record {
         Record::Body(serial, message) if salvage.lost_states.binary_search(serial).is_ok() => {
-            Some(format!("now unconfirmed, since its state is lost: {}", name(message)))
+            Some(format!("unconfirmed: {}, whose state is gone", name(message)))
         }
         _ => None,
     }));

@@ -19,8 +19,7 @@ pub(super) fn heading(message: &Message, answers: Answers) -> Option<String> {
     let mut about =
         json!({ "message_id": message_id, "caller": caller, "source": source, "importance": importance });
     let sender = message.sender().filter(|_| *kind == Kind::Message);
-    let is_local = caller.as_ref().is_some_and(|caller| caller.ends_with(&format!("@{}", message.machine)));
-    let in_turn = (*kind == Kind::Message && answers == Answers::Kept && is_local)
+    let in_turn = (*kind == Kind::Message && answers == Answers::Kept)
         .then(|| "The sender can read what you answer in this turn.".to_owned());
     let ways: Vec<_> = in_turn.into_iter().chain(sender.as_ref().map(|it| by_mail(message, it))).collect();
     if let Some(sender) = sender {
