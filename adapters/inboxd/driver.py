@@ -40,6 +40,8 @@ mcp = false
 timeout_ms = 3_600_000
 """
 POLL_SECONDS = 0.02
+# A race plays three sessions at once.
+KEPT_IN_A_RACE = 5
 
 
 class Connection(http.client.HTTPConnection):
@@ -75,10 +77,12 @@ def sessions() -> dict[str, Json]:
     return {it["session_id"]: it for it in done(call("GET", "sessions"))["sessions"]}
 
 
-def run_of(session: str) -> str | None:
-    """Give the tag that `run` puts before the names of one scenario's sessions."""
-    tag = re.match(r"run\w+-", session)
-    return tag[0] if tag else None
+def spent(present: list[str], new: str) -> list[str]:
+    """Pick the sessions to end, since each takes a process and no `op` closes one."""
+    if run := re.match(r"run\w+-", new):
+        return [other for other in present if not other.startswith(run[0])]
+    # A folder is touched when its session is sent to, which outlasts a kill.
+    return sorted(present, key=os.path.getmtime)[:-KEPT_IN_A_RACE]
 
 
 class Driver:
@@ -115,12 +119,12 @@ class Driver:
         raise RuntimeError("the daemon would not start")
 
     def open(self, session: str, model_url: str, **_: object) -> Json:
-        """Add a worker, and wait for its agent. The workers of earlier scenarios go."""
+        """Add a worker, and wait for its agent. Those that are spent go."""
         present = sessions()
-        for spent in (other for other in present if run_of(other) != run_of(session)):
-            call("DELETE", "sessions", spent)
         if session in present:
             return {}
+        for other in spent(list(present), session):
+            call("DELETE", "sessions", other)
         folder = Path(session).absolute()
         folder.mkdir(exist_ok=True)
         (folder / "model-url").write_text(model_url)
@@ -138,6 +142,7 @@ class Driver:
 
     def send(self, session: str, **request: object) -> Json:
         """Give the daemon's own receipt."""
+        os.utime(session)
         return call("POST", "inject", body={"session_id": session, **request})
 
     def cancel(self, message_id: str, **_: object) -> Json:
