@@ -2,7 +2,7 @@
 id: offline-ceiling-one-short
 about: An `offline` answer one millisecond short of the ceiling expires nothing.
 needs: [carrier]
-covers: [OFF-4, OFF-5]
+covers: [OFF-2]
 only_if: [offline_ceiling > last_retry + slack]
 machines: {a: {}, b: {s1: idle}}
 steps:

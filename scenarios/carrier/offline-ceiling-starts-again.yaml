@@ -2,7 +2,7 @@
 id: offline-ceiling-starts-again
 about: When the machine answers itself, even with a refusal, the next outage gets a whole new ceiling.
 needs: [carrier]
-covers: [OFF-4]
+covers: [OFF-2]
 only_if: [offline_ceiling > 4 * (last_retry + slack)]
 machines: {a: {}, b: {}}
 steps:

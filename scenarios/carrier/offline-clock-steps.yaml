@@ -2,7 +2,7 @@
 id: offline-clock-steps
 about: A step back puts a probe off by no more than its period, and a step past the ceiling expires nothing unasked.
 needs: [carrier]
-covers: [CLOCK-1, OFF-5]
+covers: [CLOCK-1]
 only_if: [offline_ceiling > 4 * (last_retry + slack)]
 machines: {a: {}, b: {s1: idle}}
 steps:

@@ -2,7 +2,7 @@
 id: offline-sender-was-down
 about: A sender that was itself down past the ceiling asks once more, and its mail arrives.
 needs: [carrier]
-covers: [OFF-5]
+covers: [CARRY-1]
 machines: {a: {}, b: {s1: idle}}
 steps:
   - power_off: b

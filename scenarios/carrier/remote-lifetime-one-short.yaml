@@ -2,7 +2,7 @@
 id: remote-lifetime-one-short
 about: A refusal one millisecond short of the remote lifetime does not expire a message that has had its attempts.
 needs: [carrier]
-covers: [WAKE-3]
+covers: [WAKE-2]
 params: {wake_attempts: 3}
 only_if: [wake_attempts >= 2, wake_attempts * (wait(wake_attempts - 1) + slack) < remote_wake_lifetime]
 machines: {a: {}, b: {}}

@@ -2,7 +2,7 @@
 id: turn-keeps-its-wait
 about: A `read` leaves a user turn that has failed in its lane, with its retry wait.
 needs: [user_turn]
-covers: [WAKE-2, READ-1]
+covers: [WAKE-2]
 only_if: [wake_attempts >= 3]
 steps:
   - door: {session: s1, answer: failed, times: 2}

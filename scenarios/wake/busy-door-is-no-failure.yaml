@@ -2,7 +2,7 @@
 id: busy-door-is-no-failure
 about: A door that answers `busy` for hours uses up no attempt and starts no wait.
 needs: [wake, queue]
-covers: [WAKE-1]
+covers: [MSG-4]
 only_if: [wake_attempts <= 100]
 steps:
   - door: {session: s1, answer: busy, times: wake_attempts + 2, silent: true}

@@ -2,7 +2,7 @@
 id: busy-door-keeps-order
 about: A message that the door turns away as `busy` stays at the head of its lane.
 needs: [wake, queue]
-covers: [QUEUE-2, WAKE-1]
+covers: [QUEUE-2]
 only_if: [queue_capacity >= 3]
 machines: {a: {s1: busy}}
 steps:

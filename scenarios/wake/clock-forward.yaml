@@ -2,7 +2,7 @@
 id: clock-forward
 about: A step forward brings one retry, not one for each wait skipped, and expires nothing by itself.
 needs: [wake]
-covers: [WAKE-2, WAKE-3]
+covers: [WAKE-2]
 only_if: [wake_attempts > 2]
 steps:
   - door: {session: s1, answer: failed, times: 2}

@@ -2,7 +2,7 @@
 id: retry-keeps-order
 about: A message that failed is not overtaken, and when its retry falls in a turn, it waits for the turn's end.
 needs: [wake, queue]
-covers: [QUEUE-1, QUEUE-2, WAKE-2]
+covers: [QUEUE-1, QUEUE-2]
 only_if: [queue_capacity >= 2]
 steps:
   - door: {session: s1, answer: failed, times: 1}

@@ -2,7 +2,7 @@
 id: wake-lifetime-one-short
 about: A failure one millisecond short of the lifetime does not expire a message, and neither does the lifetime's end.
 needs: [wake]
-covers: [WAKE-3]
+covers: [WAKE-2]
 params: {wake_attempts: 3}
 only_if: [wake_attempts >= 2, wake_attempts * (wait(wake_attempts - 1) + slack) < local_wake_lifetime]
 steps:

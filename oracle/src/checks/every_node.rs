@@ -17,6 +17,8 @@ const ONCE: &str = "it reaches its session once";
 pub(super) struct EveryNode {
     /// The sessions that have taken an offer.
     offered_to: BTreeSet<MailboxRef>,
+    /// Those whose `read` has returned mail.
+    read_by: BTreeSet<MailboxRef>,
     no_second_offer: Restraint,
 }
 
@@ -62,6 +64,8 @@ impl EveryNode {
                 let expected = format!("{ONCE}, and is `{}`", model.ledger[message].state);
                 findings.of_message(model, message, breach(RuleId::Msg2, expected, "`read` returns it"));
             }
+            Fact::Mail { mailbox, .. } if self.read_by.contains(&mailbox) => findings.credit(RuleId::Msg2),
+            Fact::Mail { mailbox, returned: [_, ..] } => drop(self.read_by.insert(mailbox)),
             _ => {}
         }
     }

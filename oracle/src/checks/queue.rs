@@ -7,7 +7,7 @@ use crate::{
     attribution,
     breach::{Breach, Check, breach},
     findings::Findings,
-    model::{Fact, LaneKey, Mailbox, MessageRef, Model},
+    model::{Fact, LaneKey, Mailbox, MessageRef, Model, Retry},
 };
 
 #[derive(Default)]
@@ -29,6 +29,10 @@ impl Queue {
                 if !mailbox.is_busy() && messages.iter().any(|&message| could_be_held(model, message)) {
                     findings.credit(RuleId::Queue3);
                 }
+            }
+            // A retry can fall due in a turn with no input to show it.
+            Fact::SessionTold { mailbox, .. } if holds_retry_back(model, &model.ledger[mailbox]) => {
+                findings.credit(RuleId::Queue1);
             }
             Fact::InOrder(first) if model.ledger[first].lane != LaneKey::Steer => {
                 findings.credit(RuleId::Queue2)
@@ -61,6 +65,12 @@ fn holds_mail_back(model: &Model, mailbox: &Mailbox) -> bool {
             let behind_draft = *key == LaneKey::UserTurns && mailbox.has_draft();
             !behind_draft && model.ledger.ready_head(lane).is_some_and(is_ready)
         })
+}
+
+fn holds_retry_back(model: &Model, mailbox: &Mailbox) -> bool {
+    let head = mailbox.lanes.get(&LaneKey::LocalMail).and_then(|lane| model.ledger.ready_head(lane));
+    let overdue = |retry: Retry| !model.is_within_slack_of(retry.due);
+    mailbox.is_busy() && head.and_then(|head| model.ledger[head].running_wait()).is_some_and(overdue)
 }
 
 /// Whether QUEUE-3 alone asks for this offer.

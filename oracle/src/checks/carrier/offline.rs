@@ -93,7 +93,8 @@ fn credit_probe(model: &Model, findings: &mut Findings, message: MessageRef) {
 
 /// Whether the message has waited out the pacing of its machine, which has ended since.
 fn was_held_back(model: &Model, message: MessageRef) -> bool {
+    let tracked = &model.ledger[message];
     model.is_flushed(message)
-        && model.waited_offline(message)
-        && model.ledger[message].running_wait().is_none()
+        && model.ledger.peer_of(message).is_some_and(|peer| tracked.filed.stamp < peer.last_ended.stamp)
+        && tracked.running_wait().is_none()
 }
