@@ -9,7 +9,8 @@ use inbox_simulator::{Budget, Cluster, Ending, Implementation, Miss};
 use inbox_view::{Excerpts, Story, escape, shorten};
 
 use crate::{
-    Baseline, Check, EventLine, NodeInfo, Report, Run, RunStatus, Scenario, Suite, Violation, driven, pool,
+    Baseline, Check, EventLine, NodeInfo, Report, Run, RunStatus, Scenario, Suite, Violation, driven,
+    held_mail, pool,
     scenario_file::step_line,
     tally::{Policy, Tally},
     violation::{MAX_QUOTE, field},
@@ -264,6 +265,9 @@ impl Harness {
         });
         let mut run =
             Run::new(&scenario.id, oracle.finish(), &excerpts, |machine| Some(self.declaration(machine)));
+        if held_mail::is_excused(&scenario.steps) {
+            run.coverage.withdraw(RuleId::Queue3);
+        }
         run.needs = scenario.claims();
         run.inputs = outcome.totals.inputs;
         run.pairs = outcome.pairs;

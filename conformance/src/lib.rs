@@ -21,6 +21,7 @@ mod check;
 pub mod cli;
 mod driven;
 mod harness;
+mod held_mail;
 mod naming;
 mod pool;
 mod race;

@@ -26,7 +26,8 @@ impl Durable {
                     breach(RuleId::Dur2, "no offer of an `unconfirmed` message", "it is attempted again");
                 findings.of_message(model, message, check);
             }
-            Fact::Shown { message, way } => {
+            // A node may forget what it has finished with.
+            Fact::Shown { message, way } if model.ledger.is_unread(message) => {
                 self.credit_if_kept(model, findings, message);
                 if model.ledger[message].state == MessageState::Unconfirmed
                     && matches!(way, Way::Read | Way::Inspect)
@@ -48,8 +49,8 @@ impl Durable {
                     .for_each(|message| self.credit_if_kept(model, findings, message));
             }
             Fact::CarriedInAgain { message, .. } => drop(self.sent_again.insert(message)),
-            Fact::Receipt { open, receipt } => {
-                if receipt.reason == Some(Reason::Unconfirmed) && open.judged {
+            Fact::Receipt { open, receipt } if open.judged => {
+                if receipt.reason == Some(Reason::Unconfirmed) {
                     findings.credit(RuleId::Dur2);
                 }
                 let Some(key) =

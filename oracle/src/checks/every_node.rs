@@ -37,7 +37,9 @@ impl EveryNode {
             }
             Fact::Handover { subject, given, to } => {
                 let taken = subject.taken(model);
-                findings.credit(RuleId::Msg1);
+                if to.machine == model.id {
+                    findings.credit(RuleId::Msg1);
+                }
                 findings.of_subject(model, subject, check_address(taken, given, to));
                 if !subject.is_own_notice(model) {
                     findings.credit(RuleId::Msg3);

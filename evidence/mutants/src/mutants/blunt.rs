@@ -87,6 +87,21 @@ fn queue() -> Vec<Mutant> {
                 }
             }
         }),
+        breaks(Queue1, "offers-again-to-every-door-that-says-busy").after(|node, input| {
+            if door_said(input) == Some(OfferOutcome::Busy)
+                && let Some(&place) = node.waiting_where(|stored| !stored.in_attempt).first()
+                && node.first_time(place.0)
+            {
+                node.offer_waiting(place);
+            }
+        }),
+        breaks(Queue2, "reverses-every-offer").batching().in_reply(|_, _, reply| {
+            for output in &mut reply.outputs {
+                if let Output::Offer { messages, .. } = output {
+                    messages.reverse();
+                }
+            }
+        }),
         breaks(Queue2, "newest-mail-goes-first").after(|node, _| {
             if let Some(newest) = node.just_filed() {
                 let mut older = node.waiting_where(|stored| !stored.in_attempt);

@@ -13,7 +13,7 @@ const KEYS_TRIED: usize = 8;
 
 #[derive(Default)]
 pub(super) struct Credit {
-    /// The last request that made a message.
+    /// The last request that was accepted.
     last: Option<Content>,
 }
 
@@ -37,6 +37,11 @@ impl Credit {
         let Ok(content) = &request.content else {
             return [RuleId::Req1, RuleId::Req2].into_iter().for_each(credit);
         };
+        let same_as_last = |last: &Content| (&last.text, &last.to) == (&content.text, &content.to);
+        let has_last_text = self.last.as_ref().is_some_and(same_as_last);
+        if receipt.is_some_and(|receipt| receipt.accepted) {
+            self.last = Some(content.clone());
+        }
         if let (Some(offer), Some(_)) = (&open.offer, receipt) {
             if matches!(offer.answer, Some(OfferOutcome::Busy | OfferOutcome::Draft | OfferOutcome::Failed)) {
                 credit(RuleId::Door1);
@@ -69,27 +74,19 @@ impl Credit {
             None => {
                 credit(rule);
                 if accepted {
-                    self.new_message(model, open, content, credit);
+                    new_message(model, open, has_last_text, credit);
                 }
             }
         }
     }
+}
 
-    fn new_message(
-        &mut self,
-        model: &Model,
-        open: &OpenRequest,
-        content: &Content,
-        mut credit: impl FnMut(RuleId),
-    ) {
-        if model.requests.rejections(&open.request).is_some() {
-            credit(RuleId::Key2);
-        }
-        let among_keys = open.request.has_key
-            && model.requests.used_keys().take(KEYS_TRIED).any(|(_, key)| model.is_retained(key));
-        let last = self.last.replace(content.clone());
-        if among_keys || last.is_some_and(|last| (&last.text, &last.to) == (&content.text, &content.to)) {
-            credit(RuleId::Key3);
-        }
+fn new_message(model: &Model, open: &OpenRequest, has_last_text: bool, mut credit: impl FnMut(RuleId)) {
+    if model.requests.rejections(&open.request).is_some() {
+        credit(RuleId::Key2);
+    }
+    let mut others = model.requests.used_keys().take(KEYS_TRIED);
+    if has_last_text || (open.request.has_key && others.any(|(_, key)| model.is_retained(key))) {
+        credit(RuleId::Key3);
     }
 }
