@@ -61,8 +61,7 @@ impl Findings {
         message_id: Option<&MessageId>,
         mut history: Vec<Evidence>,
     ) {
-        self.any_failed = true;
-        if !model.is_bound_by(rule) {
+        if !self.binds(model, rule) {
             return;
         }
         if let Some(oldest) = history.iter().map(|evidence| evidence.index).min() {
@@ -102,10 +101,9 @@ impl Findings {
     }
 
     fn with_trail(&mut self, model: &Model, message: MessageRef, trail: &Trail, breach: Breach) {
-        self.any_failed = true;
-        if !model.ledger[message].judged
+        if !self.binds(model, breach.rule)
+            || !model.ledger[message].judged
             || self.doubts().messages.contains(&message)
-            || !model.is_bound_by(breach.rule)
         {
             return;
         }
@@ -122,9 +120,8 @@ impl Findings {
     /// Records the outcome of a check on a request.
     pub fn of_request(&mut self, model: &Model, open: &OpenRequest, check: Check) {
         let Err(breach) = check else { return };
-        self.any_failed = true;
         let failed_already = self.doubts().request.is_some_and(|rule| rule.level() == Level::Must);
-        if open.judged && !failed_already && model.is_bound_by(breach.rule) {
+        if self.binds(model, breach.rule) && open.judged && !failed_already {
             self.doubts().request = Some(breach.rule);
             let history = open.trail.iter().chain(model.context_of_request(&open.request)).cloned().collect();
             self.of_machine(model, breach, open.offer.as_ref().map(|offer| &offer.message_id), history);
@@ -154,6 +151,13 @@ impl Findings {
 
     pub fn paces_badly(&self, to: &MachineId) -> bool {
         self.badly_paced.contains(to)
+    }
+
+    /// Whether a failed check of `rule` counts against this node.
+    fn binds(&mut self, model: &Model, rule: RuleId) -> bool {
+        let binds = model.is_bound_by(rule);
+        self.any_failed |= binds;
+        binds
     }
 
     fn doubts(&mut self) -> &mut Doubts {
