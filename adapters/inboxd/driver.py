@@ -93,12 +93,16 @@ class Driver:
         self.agent = AGENTS[agent]
         self.daemon: subprocess.Popen[bytes] | None = None
 
+    def config(self) -> str:
+        """Give the daemon's config file."""
+        command = ["sh", "-c", 'MODEL_URL=$(cat model-url) exec "$@"', "sh", *self.agent.command]
+        return CONFIG.format(command=json.dumps(command))
+
     def start(self, data_dir: str, **_: object) -> Json:
         """Run the daemon. It starts the agents of an earlier run by itself."""
         program = Path(os.environ.get("INBOXD", CHECKOUT / "target/debug/inboxd")).absolute()
         os.chdir(data_dir)
-        command = ["sh", "-c", 'MODEL_URL=$(cat model-url) exec "$@"', "sh", *self.agent.command]
-        Path("config.toml").write_text(CONFIG.format(command=json.dumps(command)))
+        Path("config.toml").write_text(self.config())
         flags = ["--data", "data", "--config", "config.toml", "--socket", "socket", "--log", "warn"]
         self.daemon = subprocess.Popen(
             [program, "serve", *flags], stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL
@@ -160,12 +164,16 @@ class Driver:
         """Refuse: the API interrupts no turn."""
         return {"error": "unsupported"}
 
+    def stop(self) -> None:
+        """End all that was started."""
+        if self.daemon:
+            self.daemon.terminate()
+            self.daemon.wait()
 
-def main() -> None:
+
+def serve(driver: Driver) -> None:
     """Do each call on a thread of its own, until the input ends."""
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("agent", choices=AGENTS)
-    driver, output = Driver(parser.parse_args().agent), threading.Lock()
+    output = threading.Lock()
 
     def answer(fields: Json) -> None:
         call_id = fields.pop("id")
@@ -179,10 +187,11 @@ def main() -> None:
     pool = ThreadPoolExecutor(64)
     for line in sys.stdin.buffer:
         pool.submit(answer, json.loads(line))
-    if driver.daemon:
-        driver.daemon.terminate()
-        driver.daemon.wait()
+    driver.stop()
     os._exit(0)
 
 
-main()
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("agent", choices=AGENTS)
+    serve(Driver(parser.parse_args().agent))

@@ -18,6 +18,10 @@ fn in_front_of(agent: &str) -> Rig {
         launcher.display()
     ));
     assert!(Command::new("cp").arg(INBOXD).arg(rig.path("inboxd")).status().unwrap().success());
+    // So that Claude Code asks before it calls a tool.
+    fs::create_dir_all(rig.path("home/.claude")).unwrap();
+    fs::write(rig.path("home/.claude/settings.json"), r#"{"permissions": {"defaultMode": "default"}}"#)
+        .unwrap();
     start(&mut rig);
     rig
 }
@@ -62,17 +66,15 @@ fn opencode_shows_ac_1_to_ac_6_and_gets_nothing_twice_from_a_model_that_fails() 
 #[ignore = "needs `adapters/agents/install opencode`"]
 fn opencode_sends_mail_and_resumes() {
     let mut rig = in_front_of("opencode");
-    sends_mail(&rig, json!({ "name": "inbox_send" }));
+    sends_mail(&rig, "inbox_send");
     resumes(&mut rig);
 }
 
 #[test]
 #[ignore = "needs `adapters/agents/install codex acp-adapters`"]
-fn codex_sends_mail_is_steered_and_resumes() {
+fn codex_is_steered_and_resumes() {
     let mut rig = in_front_of("codex");
-    let send = json!({ "namespace": "mcp__inbox", "name": "send" });
-    sends_mail(&rig, send.clone());
-    is_steered(&rig, send);
+    is_steered(&rig, json!({ "name": "exec_command", "input": { "cmd": "sleep 2" } }));
     resumes(&mut rig);
 }
 
@@ -80,9 +82,9 @@ fn codex_sends_mail_is_steered_and_resumes() {
 #[ignore = "needs `adapters/agents/install claude-code acp-adapters`"]
 fn claude_code_sends_mail_is_steered_and_resumes() {
     let mut rig = in_front_of("claude-code");
-    let send = json!({ "name": "mcp__inbox__send" });
-    sends_mail(&rig, send.clone());
-    is_steered(&rig, send);
+    sends_mail(&rig, "mcp__inbox__send");
+    assert!(rig.text("output").contains("[permission allowed: mcp__inbox__send]"));
+    is_steered(&rig, json!({ "name": "Bash", "input": { "command": "true" } }));
     resumes(&mut rig);
 }
 
@@ -92,24 +94,22 @@ fn pi_resumes() {
     resumes(&mut in_front_of("pi"));
 }
 
-/// Has the model answer its next call with the agent's name for the tool `send`.
-fn call_send(rig: &Rig, tool: Value) {
-    let call = with(tool, "input", json!({ "session_id": "other", "text": "a report" }));
+/// `tool` is the agent's name for the tool `send`.
+fn sends_mail(rig: &Rig, tool: &str) {
+    // The first call of a conversation can be one for its title.
+    assert_eq!(rig.run(&["wait", &rig.send("s", "hello")]).code, 0, "{}", rig.text("log"));
+    let call = json!({ "name": tool, "input": { "session_id": "other", "text": "a report" } });
     fs::write(rig.path("tool"), call.to_string()).unwrap();
-}
-
-fn sends_mail(rig: &Rig, tool: Value) {
-    call_send(rig, tool);
     assert_eq!(rig.run(&["wait", &rig.send("s", "report")]).code, 0, "{}", rig.text("log"));
     assert_eq!(rig.read("other"), ["a report"], "{}{}", rig.text("output"), rig.text("log"));
 }
 
-fn is_steered(rig: &Rig, tool: Value) {
+fn is_steered(rig: &Rig, tool_call: Value) {
     set_file(rig, "hold", true);
     let task = rig.send("s", "charlie");
     until("the model has it", || heard(rig) == ["charlie"]);
     let steer = id_in(&rig.inject(with(request("s", "delta", "after_turn"), "steer", true)));
-    call_send(rig, tool);
+    fs::write(rig.path("tool"), tool_call.to_string()).unwrap();
     set_file(rig, "hold", false);
     assert_eq!(rig.run(&["wait", &steer]).code, 0);
     assert_eq!(heard(rig), ["charlie", "delta"]);

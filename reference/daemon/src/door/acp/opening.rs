@@ -25,6 +25,7 @@ use crate::{
 
 /// The response to `initialize` is parsed whole, which takes many times its size.
 const MAX_INTRODUCTION_BYTES: usize = 1 << 20;
+const MAX_SESSION_ID_BYTES: usize = 1 << 10;
 
 /// What an agent has said of itself.
 pub(super) struct Introduction(InitializeResponse);
@@ -129,7 +130,11 @@ impl Agent<'_> {
         let response = self
             .ask(introduction, METHODS.session_new, NewSessionRequest::new(cwd).mcp_servers(servers.clone()))
             .await?;
-        read(METHODS.session_new, &response).map(|NewSession { session_id }| session_id)
+        let NewSession { session_id } = read(METHODS.session_new, &response)?;
+        if session_id.0.len() > MAX_SESSION_ID_BYTES {
+            return Err(Ended::GivenUp("its id for the conversation is over 1 KiB".into()));
+        }
+        Ok(session_id)
     }
 
     async fn ask(

@@ -39,7 +39,7 @@ fn preset(agent: KnownAgent) -> Preset {
         // Its box has rules, or else, if it knows the terminal's colours, shaded blank rows above the footer.
         KnownAgent::Codex => Preset {
             prompt: r"(?:─.*)?\n[›»] ?(?<draft>.*(?:\n(?:  .*)?)*?)\n(?:─|(?:\n  .*){1,3}\s*\z)",
-            busy: r"\A[⠀-⣿] |^\S.*esc to interrupt\).*\n+[─›»]",
+            busy: r"\A[⠀-⣿] |^\S.*esc to interrupt\).*\n+[─›»]|^  Waiting for startup.*\s*\z",
             placeholder: None,
         },
         // In a wide pane its side bar shares the rows. Its shell mode has no ` · ` before the model's name.

@@ -31,7 +31,7 @@ const LAST_PAUSE: Duration = Duration::from_millis(500);
 const CALM: Duration = Duration::from_millis(200);
 /// How long a program may take to show that it works on a text, or to take that text out of its input.
 const REACTION: Duration = Duration::from_secs(1);
-/// A screen that stands still for this long after a paste will show no more.
+/// A screen that stands still for this long after a paste, with no sign of work, will show no more.
 const STANDSTILL: Duration = Duration::from_secs(10);
 
 pub(super) struct PaneDoor {
@@ -154,6 +154,9 @@ impl PaneDoor {
             }
             Sight::Ready => (SessionState::Idle, false, None),
         };
+        if self.reported.is_some_and(|(earlier, _)| earlier == SessionState::Ended) {
+            self.trouble = None;
+        }
         let remark = match (&self.trouble, why) {
             (Some(trouble), Some(why)) if *trouble != why => Some(format!("{trouble}; {why}")),
             (trouble, why) => why.or(trouble.clone()),
@@ -176,8 +179,7 @@ impl PaneDoor {
             Err((outcome, cause)) => {
                 warn!(session_id = ?self.reporter.session_id, %outcome, cause, "the pane did not take the mail");
                 self.reporter.remark(Some(cause.clone())).await;
-                // The next look tells whether the pane is still gone.
-                self.trouble = Some(cause).filter(|cause| !cause.starts_with("the pane is gone"));
+                self.trouble = Some(cause);
                 outcome
             }
         };
@@ -241,7 +243,9 @@ impl PaneDoor {
                 }
                 return Ok(());
             }
-            if last.as_ref().is_none_or(|(_, screen)| *screen != look.screen) {
+            if last.as_ref().is_none_or(|(_, screen)| *screen != look.screen)
+                || self.layout.is_working(&look.screen)
+            {
                 changed = Instant::now();
             }
             if matches!(sign, Sign::InInput | Sign::Draft) {
