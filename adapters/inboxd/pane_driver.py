@@ -18,7 +18,9 @@ from agents import AGENTS, CHECKOUT
 
 from driver import POLL_SECONDS, Driver, Json, run_of, serve, sessions
 
+FEATURES = ["immediate", "now", "keys", "receipts", "restart", "cancel"]
 HEADING = r'Inbox message \{[^\n]*?"\} ?'
+END = r"\[end of message\] ?"
 # Below what the door pastes, with room for the heading.
 MAX_TEXT_BYTES = 250_000
 CONFIG = f"""
@@ -79,8 +81,9 @@ class PaneDriver(Driver):
             time.sleep(POLL_SECONDS)
         return started | {
             "name": f"inboxd with {self.name} in a pane",
+            "features": FEATURES,
             "params": {"max_text_bytes": MAX_TEXT_BYTES},
-            "envelopes": [HEADING, *self.agent.envelopes],
+            "envelopes": [HEADING, END, *self.agent.envelopes],
         }
 
     def open(self, session: str, model_url: str, **_: object) -> Json:

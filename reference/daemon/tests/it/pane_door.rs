@@ -37,14 +37,14 @@ fn await_reason(rig: &Rig, id: &str, reason: &str) {
 fn mail_is_pasted_between_turns_and_the_state_comes_from_the_screen() {
     let (rig, _terminal) = ready("");
     set_file(&rig, "hold", true);
-    let first = rig.inject(request("s", "/one\r\n\ttwo größer 😀;", "now"));
+    let first = rig.inject(request("s", "/one\r\n\ttwo größer 😀;\n", "now"));
     assert_eq!(first["reason"], "delivered");
     assert_eq!(rig.inject(request("s", "never", "immediate"))["reason"], "busy");
     assert_eq!(rig.run(&["session", "set", "s", "--state", "idle"]).code, 1);
     let typed = id_in(&rig.inject(with(request("s", "as typed", "after_turn"), "kind", "user_turn")));
     set_file(&rig, "hold", false);
     assert_eq!(rig.run(&["wait", &typed]).code, 0);
-    assert_eq!(submitted(&rig), ["/one\n\ttwo größer 😀;", "as typed"]);
+    assert_eq!(submitted(&rig), ["/one\n\ttwo größer 😀;\n[end of message]", "as typed"]);
     assert!(rig.text("submitted.jsonl").starts_with(r#""Inbox message {\"message_id\":\"a-"#));
     assert_eq!(rig.status(&id_in(&first))["turn"]["end"], "completed");
     rig.judge();

@@ -7,6 +7,8 @@ use crate::door::wording::{Answers, heading};
 
 /// Codex refuses an input of 1 MiB and leaves it in the box, and all four agents take seconds over this much.
 const MAX_PASTE_BYTES: usize = 256 << 10;
+/// Follows white space at the end of a text, which agents would drop.
+const END: &str = "[end of message]";
 /// How much of a text's end is looked for on the screen.
 const TAIL_CHARS: usize = 24;
 
@@ -33,10 +35,12 @@ pub(super) enum Sign {
 impl Paste {
     /// The error says why a terminal cannot carry this mail.
     pub fn new(messages: &[Message]) -> Result<Self, String> {
-        let texts = messages.iter().map(|message| {
-            let heading = heading(message, Answers::Unseen).map(|heading| heading + " ");
-            heading.unwrap_or_default() + &message.text
-        });
+        let texts =
+            messages.iter().map(|message @ Message { text, .. }| match heading(message, Answers::Unseen) {
+                Some(heading) if text.ends_with(char::is_whitespace) => format!("{heading} {text}{END}"),
+                Some(heading) => format!("{heading} {text}"),
+                None => text.to_string(),
+            });
         let mut text = harmless(texts.collect::<Vec<_>>().join("\n\n").trim_end());
         if text.len() > MAX_PASTE_BYTES {
             let (size, limit) = (text.len().div_ceil(1024), MAX_PASTE_BYTES >> 10);
