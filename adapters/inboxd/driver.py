@@ -160,7 +160,7 @@ class Driver:
         status = sessions()[session]
         return {"at_rest": status["state"] == "idle" and "wait_reason" not in status}
 
-    def abort(self, **_: object) -> Json:
+    def abort(self, session: str, **_: object) -> Json:
         """Refuse: the API interrupts no turn."""
         return {"error": "unsupported"}
 

@@ -16,7 +16,7 @@ from pathlib import Path
 
 from agents import AGENTS, CHECKOUT
 
-from driver import POLL_SECONDS, Driver, Json, run_of, serve, sessions
+from driver import POLL_SECONDS, Driver, Json, serve, sessions, spent
 
 FEATURES = ["immediate", "now", "keys", "receipts", "restart", "cancel"]
 HEADING = r'Inbox message \{[^\n]*?"\} ?'
@@ -46,7 +46,7 @@ def tmux(*arguments: str) -> bool:
 
 
 def pane_of(session: str) -> str:
-    """Name a session's pane, and its folder."""
+    """Name a session's pane, in characters that mean nothing to tmux."""
     return session.encode().hex()
 
 
@@ -87,15 +87,15 @@ class PaneDriver(Driver):
         }
 
     def open(self, session: str, model_url: str, **_: object) -> Json:
-        """Start an agent in a pane, and wait for its prompt. The panes of earlier scenarios go."""
+        """Start an agent in a pane, and wait for its prompt. Those that are spent go."""
         pane, is_new = pane_of(session), session not in sessions()
         with self.reloading:
-            for spent in [other for other in self.panes if run_of(other) != run_of(session)]:
-                tmux("kill-session", "-t", f"={pane_of(spent)}")
-                self.panes.remove(spent)
-            Path(pane).mkdir(exist_ok=True)
+            for other in spent(list(self.panes), session):
+                tmux("kill-session", "-t", f"={pane_of(other)}")
+                self.panes.remove(other)
+            Path(session).mkdir(exist_ok=True)
             terminal = str(CHECKOUT / "adapters/agents/terminal")
-            program = ["env", f"MODEL_URL={model_url}", terminal, pane, self.name]
+            program = ["env", f"MODEL_URL={model_url}", terminal, session, self.name]
             if not self.daemon or not tmux("new-session", "-d", "-s", pane, *program):
                 return {"error": "tmux would not open a pane"}
             self.panes.add(session)
@@ -111,7 +111,7 @@ class PaneDriver(Driver):
             time.sleep(POLL_SECONDS * 5)
         return {}
 
-    def abort(self, session: str = "", **_: object) -> Json:
+    def abort(self, session: str, **_: object) -> Json:
         """Press Escape, twice for opencode."""
         keys = ["Escape"] * (2 if self.name == "opencode" else 1)
         pressed = all(tmux("send-keys", "-t", f"={pane_of(session)}:", key) for key in keys)

@@ -74,7 +74,7 @@ fn opencode_sends_mail_and_resumes() {
 #[ignore = "needs `adapters/agents/install codex acp-adapters`"]
 fn codex_is_steered_and_resumes() {
     let mut rig = in_front_of("codex");
-    is_steered(&rig, json!({ "name": "exec_command", "input": { "cmd": "sleep 2" } }));
+    is_steered(&rig, json!({ "name": "list_mcp_resources", "input": {} }));
     resumes(&mut rig);
 }
 
@@ -110,6 +110,11 @@ fn is_steered(rig: &Rig, tool_call: Value) {
     until("the model has it", || heard(rig) == ["charlie"]);
     let steer = id_in(&rig.inject(with(request("s", "delta", "after_turn"), "steer", true)));
     fs::write(rig.path("tool"), tool_call.to_string()).unwrap();
+    set_file(rig, "hold", false);
+    // The call after the tool's is held too, or the turn could be over before the steering comes.
+    until("the model calls the tool", || !rig.path("tool").exists());
+    set_file(rig, "hold", true);
+    rig.await_state(&steer, "delivered");
     set_file(rig, "hold", false);
     assert_eq!(rig.run(&["wait", &steer]).code, 0);
     assert_eq!(heard(rig), ["charlie", "delta"]);
