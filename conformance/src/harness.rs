@@ -144,9 +144,10 @@ impl Harness {
 
     /// The scenario that `seed` stands for with these nodes, in this version of the crate.
     pub fn generate(&self, seed: u64) -> Scenario {
-        let mut scenario = inbox_simulator::generate_open(seed, &self.cluster.declared());
-        self.driver.iter().for_each(|driver| driver.fit(&mut scenario));
-        scenario
+        match &self.driver {
+            Some(driver) => driver.generate(seed),
+            None => inbox_simulator::generate_open(seed, &self.cluster.declared()),
+        }
     }
 
     /// Runs every scenario of `suite`, with the twists that it gives each.

@@ -20,7 +20,7 @@ mod twist;
 mod world;
 
 pub use cluster::{Cluster, Implementation};
-pub use generate::{dice::Dice, generate, generate_open};
+pub use generate::{dice::Dice, generate, generate_open, generate_uncrowded};
 use inbox_protocol::Timestamp;
 pub use outcome::{Budget, Ending, Miss, Outcome, Totals};
 pub use pairs::{Pair, Pairs};

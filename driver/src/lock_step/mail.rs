@@ -92,6 +92,15 @@ impl Mailbag {
         self.sent.len() - 1
     }
 
+    /// Lanes may go in any order, so of equal texts in two nothing shows which has come.
+    pub fn has_twin_in_other_lane(&self, sent: usize) -> bool {
+        let mail = &self.sent[sent];
+        let is_twin = |other: &Mail| {
+            other.steer != mail.steer && other.session == mail.session && other.text == mail.text
+        };
+        mail.is_awaited() && self.sent.iter().any(|other| other.is_awaited() && is_twin(other))
+    }
+
     pub fn of<'a>(&'a mut self, session: &'a SessionId) -> impl Iterator<Item = &'a mut Mail> {
         self.sent.iter_mut().filter(move |mail| mail.session == *session)
     }

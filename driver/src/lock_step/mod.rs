@@ -18,7 +18,7 @@ pub use adapter::AsAdapter;
 use humantime::format_duration;
 use inbox_protocol::open::{Claim, Feature, Profile, Ready, TurnEnd};
 use inbox_simulator::{
-    Ending,
+    Ending, generate_uncrowded,
     live::{LiveImplementation, LiveNode},
     scenario::{Advance, Expr, Scenario, Step},
 };
@@ -128,8 +128,9 @@ impl LockStep {
         }
     }
 
-    /// Takes out of a generated scenario what would have it skipped: long waits, and what the driver cannot do.
-    pub fn fit(&self, scenario: &mut Scenario) {
+    /// The scenario of `seed`, without what would have it skipped: long waits, and what the driver cannot do.
+    pub fn generate(&self, seed: u64) -> Scenario {
+        let mut scenario = generate_uncrowded(seed, std::slice::from_ref(&self.0.ready));
         let Abilities { abort, step: can_step, .. } = self.0.abilities;
         scenario.steps.retain(|step| can_step || !matches!(step, Step::ToolCall(_)));
         for step in &mut scenario.steps {
@@ -145,6 +146,7 @@ impl LockStep {
                 _ => {}
             }
         }
+        scenario
     }
 }
 

@@ -117,6 +117,7 @@ impl Node {
             steer: steer.filter(|_| has(Feature::Steer)),
         };
         let (at, began) = (self.turns.session(&send.session)?, Instant::now());
+        self.turns.settle_if_restless(at)?;
         let mut receipt = self.send(at, &send)?;
         self.check_key_age(&send)?;
 
@@ -137,6 +138,9 @@ impl Node {
             self.turns.settle(at)?;
         }
         self.turns.urgent = None;
+        if self.turns.mail.has_twin_in_other_lane(sent) {
+            return Err(Halt::Skip("has one text wait in two lanes, which a model cannot tell apart".into()));
+        }
         // An urgent request is decided by its offer. Other mail is filed by its receipt, and then offered.
         let holds_it = |arrival: &Arrival| arrival.messages.iter().any(|(arrived, _)| *arrived == id);
         let place =

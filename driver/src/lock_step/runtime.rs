@@ -2,7 +2,7 @@
 
 use std::{
     collections::VecDeque,
-    hash::{BuildHasher, RandomState},
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher, RandomState},
     path::{Path, PathBuf},
     sync::mpsc::{self, Receiver},
     time::{Duration, Instant},
@@ -22,6 +22,9 @@ pub(super) const GLANCE: Duration = Duration::from_millis(50);
 
 /// How many calls of sessions from earlier runs are answered during one run. More are a runtime that never stops.
 const MAX_STRAYS: usize = 2_000;
+
+/// How much of a session's id goes into its name, which a runtime may well use for a file.
+const MAX_NAME_BYTES: usize = 64;
 
 /// Fields drop in this order, so the process is gone before its folder is.
 pub(super) struct Runtime {
@@ -95,7 +98,15 @@ impl Runtime {
             'a'..='z' | 'A'..='Z' | '0'..='9' | '_' | '.' => c.to_string(),
             _ => format!("-{:06x}", u32::from(c)),
         };
-        format!("{}-{}-x", self.tag, String::from_iter(id.chars().map(plain))).into()
+        let mut name = String::from_iter(id.chars().map(plain));
+        if name.len() > MAX_NAME_BYTES {
+            name = format!(
+                "{}-{:016x}",
+                &name[..MAX_NAME_BYTES],
+                BuildHasherDefault::<DefaultHasher>::new().hash_one(id)
+            );
+        }
+        format!("{}-{name}-x", self.tag).into()
     }
 
     /// The runtime's form of a key of this run. A runtime whose keys are wrongly global would else take it for an
@@ -111,6 +122,7 @@ impl Runtime {
 
     pub fn kill(&mut self) {
         self.link.kill();
+        self.model.await_hang_ups(Duration::from_secs(1));
         self.gather(Duration::ZERO);
         self.arrived.clear();
     }

@@ -20,6 +20,8 @@ pub(super) struct Session {
     /// The calls of aborted turns. They no longer count, but a runtime may be unable to hang up.
     pub aborted: Vec<Call>,
     pub last_send: Option<Instant>,
+    /// A turn of it has been ended since it was last seen at rest.
+    pub is_restless: bool,
     /// It has let a time-out pass with mail owed, and may never say that it is at rest.
     pub is_stuck: bool,
 }
@@ -48,6 +50,7 @@ impl Session {
             held_since: Instant::now(),
             aborted: Vec::new(),
             last_send: None,
+            is_restless: false,
             is_stuck: false,
         }
     }

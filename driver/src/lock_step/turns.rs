@@ -58,8 +58,13 @@ impl Turns {
         let mut conversation = Conversation::new(self.runtime.envelopes.clone());
         self.mail.sent.iter().for_each(|mail| conversation.expect(mail.text.as_str()));
         self.sessions.push(Session::new(id.clone(), self.runtime.session_name(id), conversation));
-        self.open(self.sessions.len() - 1)?;
-        Ok(self.sessions.len() - 1)
+        let at = self.sessions.len() - 1;
+        self.open(at)?;
+        // It has had no turn, so there is no silence to wait for.
+        if !self.ask_at_rest(at)? && self.runtime.has_at_rest {
+            self.settle(at)?;
+        }
+        Ok(at)
     }
 
     fn open(&mut self, at: usize) -> Flow {
@@ -86,6 +91,7 @@ impl Turns {
 
     /// Starts a turn, unless one runs.
     pub fn start_turn(&mut self, at: usize) -> Flow {
+        self.settle_if_restless(at)?;
         if !self.sessions[at].is_idle() {
             return Ok(());
         }
@@ -190,7 +196,10 @@ impl Turns {
         if messages.is_empty() {
             match session.phase {
                 // A retry of the turn that has ended, or its replay after a kill.
-                Phase::Idle(end) => call.answer(&last_answer(end)),
+                Phase::Idle(end) => {
+                    session.is_restless = true;
+                    call.answer(&last_answer(end));
+                }
                 _ => session.hold(call),
             }
             return Ok(());

@@ -55,6 +55,9 @@ impl Turns {
                     format!("the runtime did not call the model within {timeout} {after}. {advice}");
                 return Err(self.runtime.link.error(problem).into());
             }
+            if watch.read() >= self.runtime.driver.silence() {
+                self.sessions[at].release_aborted();
+            }
             self.read_calls(GLANCE, None)?;
         }
         Ok(())
@@ -80,7 +83,9 @@ impl Turns {
 
     /// Waits until the session can do no more: a call of it is held, or it is at rest.
     pub fn settle(&mut self, at: usize) -> Flow {
-        let Some(wait) = self.await_rest(at)? else { return Ok(()) };
+        let wait = self.await_rest(at)?;
+        self.sessions[at].is_restless = false;
+        let Some(wait) = wait else { return Ok(()) };
         let session = &self.sessions[at];
         let standing = match session.phase {
             Phase::Idle(TurnEnd::Completed) => Standing::Missed,
@@ -105,6 +110,15 @@ impl Turns {
             }
         }
         Ok(())
+    }
+
+    /// A call can come late, as a retry does, and be answered while another session is waited for.
+    pub fn settle_if_restless(&mut self, at: usize) -> Flow {
+        if !self.sessions[at].is_idle() {
+            return Ok(());
+        }
+        self.read_calls(Duration::ZERO, None)?;
+        if self.sessions[at].is_restless { self.settle(at) } else { Ok(()) }
     }
 
     fn owes_mail(&mut self, at: usize) -> bool {
@@ -162,7 +176,7 @@ impl Turns {
         }
     }
 
-    fn ask_at_rest(&mut self, at: usize) -> Flow<bool> {
+    pub fn ask_at_rest(&mut self, at: usize) -> Flow<bool> {
         if !self.runtime.has_at_rest {
             return Ok(false);
         }

@@ -4,6 +4,7 @@ use std::{
     cmp::Reverse,
     collections::{HashMap, HashSet},
     hash::Hash,
+    ops::Range,
     sync::Arc,
 };
 
@@ -52,18 +53,12 @@ impl Envelopes {
         patterns.iter().map(compile).collect::<Result<_, _>>().map(Self)
     }
 
-    /// What is left of `text` between the envelopes.
-    fn open<'a>(&self, text: &'a str) -> Vec<&'a str> {
-        let mut cuts = Vec::from_iter(self.0.iter().flat_map(|pattern| pattern.find_iter(text)));
-        cuts.retain(|cut| !cut.is_empty());
-        cuts.sort_by_key(|cut| cut.start());
-        let (mut parts, mut at) = (Vec::new(), 0);
-        for cut in cuts {
-            parts.push(&text[at..cut.start().max(at)]);
-            at = at.max(cut.end());
-        }
-        parts.push(&text[at..]);
-        parts
+    /// Where they are in `text`, by their start.
+    fn find(&self, text: &str) -> Vec<Range<usize>> {
+        let found = self.0.iter().flat_map(|pattern| pattern.find_iter(text)).map(|it| it.range());
+        let mut found = Vec::from_iter(found.filter(|range| !range.is_empty()));
+        found.sort_by_key(|range| range.start);
+        found
     }
 }
 
@@ -111,34 +106,56 @@ impl Conversation {
         if self.expected.contains(text) {
             return vec![Heard::Sent(text.to_owned())];
         }
-        self.envelopes.open(text).into_iter().flat_map(|part| self.split(part)).collect()
-    }
-
-    /// Runtimes join texts in many ways, so this takes the longest expected text at each place, from the left.
-    fn split(&self, part: &str) -> Vec<Heard> {
-        let mut found = Vec::new();
-        for sent in self.expected.iter().filter(|sent| !sent.is_empty()) {
-            // White space is everywhere, so it is a text only where it has lines to itself.
-            let is_blank = sent.trim().is_empty();
-            let is_edge = |byte: Option<&u8>| byte.is_none_or(|byte| *byte == b'\n');
-            let stands_alone = |at: usize| {
-                is_edge(part.as_bytes()[..at].last()) && is_edge(part.as_bytes().get(at + sent.len()))
-            };
-            let starts = memmem::find_iter(part.as_bytes(), sent).filter(|&at| !is_blank || stands_alone(at));
-            found.extend(starts.map(|start| (start, sent)));
-        }
-        found.sort_by_key(|(start, sent)| (*start, Reverse(sent.len())));
-        let other =
-            |words: &str| Some(words.trim()).filter(|it| !it.is_empty()).map(|it| Heard::Other(it.into()));
+        let envelopes = self.envelopes.find(text);
         let (mut pieces, mut at) = (Vec::new(), 0);
-        for (start, sent) in found {
-            if start >= at {
-                pieces.extend(other(&part[at..start]));
-                pieces.push(Heard::Sent(sent.clone()));
-                at = start + sent.len();
+        for sent in self.find_expected(text, &envelopes) {
+            if sent.start >= at {
+                pieces.extend(other_words(text, at..sent.start, &envelopes));
+                at = sent.end;
+                pieces.push(Heard::Sent(text[sent].to_owned()));
             }
         }
-        pieces.extend(other(&part[at..]));
+        pieces.extend(other_words(text, at..text.len(), &envelopes));
         pieces
     }
+
+    /// Runtimes join texts in many ways, so this finds them anywhere: from the left, and the longest first. An
+    /// envelope hides a text that it encloses, and takes nothing from a text that happens to look like it.
+    fn find_expected(&self, text: &str, envelopes: &[Range<usize>]) -> Vec<Range<usize>> {
+        let is_enclosed = |sent: &Range<usize>| {
+            envelopes.iter().any(|it| it.start <= sent.start && sent.end <= it.end && it != sent)
+        };
+        // White space is everywhere, so it is a text only where it has lines or an envelope to itself.
+        let stands_alone = |sent: &Range<usize>| {
+            let is_break = |byte: Option<&u8>| byte.is_none_or(|byte| *byte == b'\n');
+            (is_break(text.as_bytes()[..sent.start].last())
+                || envelopes.iter().any(|it| it.end == sent.start))
+                && (is_break(text.as_bytes().get(sent.end))
+                    || envelopes.iter().any(|it| it.start == sent.end))
+        };
+        let mut found = Vec::new();
+        for sent in self.expected.iter().filter(|sent| !sent.is_empty()) {
+            let is_blank = sent.trim().is_empty();
+            let places = memmem::find_iter(text.as_bytes(), sent).map(|start| start..start + sent.len());
+            found.extend(places.filter(|place| !is_enclosed(place) && (!is_blank || stands_alone(place))));
+        }
+        found.sort_by_key(|place| (place.start, Reverse(place.end)));
+        found
+    }
+}
+
+/// What `gap` holds between the envelopes.
+fn other_words(text: &str, gap: Range<usize>, envelopes: &[Range<usize>]) -> Vec<Heard> {
+    let (mut parts, mut at) = (Vec::new(), gap.start);
+    for envelope in envelopes.iter().filter(|it| it.start < gap.end && gap.start < it.end) {
+        parts.push(&text[at..envelope.start.max(at)]);
+        at = envelope.end.clamp(at, gap.end);
+    }
+    parts.push(&text[at..gap.end]);
+    parts
+        .into_iter()
+        .map(str::trim)
+        .filter(|words| !words.is_empty())
+        .map(|words| Heard::Other(words.into()))
+        .collect()
 }

@@ -214,3 +214,12 @@ fn texts_are_found_however_they_are_joined_and_wrapped() {
 fn a_pattern_that_is_none_is_quoted() {
     assert!(Envelopes::new(&["(".into()]).unwrap_err().contains("`(`"));
 }
+
+#[test]
+fn an_envelope_takes_nothing_from_a_text_that_looks_like_it() {
+    let mut conversation = Conversation::new(Envelopes::new(&[r"</?mail>\s*".into()]).unwrap());
+    let texts = ["</mail> <b>", "  indented"];
+    texts.into_iter().chain([" "]).for_each(|text| conversation.expect(text));
+    let call = texts.map(|text| format!("<mail>{text}</mail>")).join("\n");
+    assert_eq!(conversation.hear(&[call]), texts.map(|text| Heard::Sent(text.into())));
+}

@@ -24,6 +24,7 @@ use self::{dice::Dice, writer::Writer};
 use crate::{
     Pair,
     scenario::{Scenario, Step},
+    twist::{Crowd, Twist},
 };
 
 /// [`generate_open`] for nodes without features.
@@ -35,13 +36,23 @@ pub fn generate(seed: u64, nodes: &[inbox_protocol::Ready]) -> Scenario {
 ///
 /// It uses profiles that all of them declare, and features that any does. It ends by healing every fault and draining the mail.
 pub fn generate_open(seed: u64, nodes: &[Ready]) -> Scenario {
+    generate_with(seed, nodes, |_| true)
+}
+
+/// The same without the twists that add many sessions or messages, for nodes on which each takes real time.
+pub fn generate_uncrowded(seed: u64, nodes: &[Ready]) -> Scenario {
+    generate_with(seed, nodes, |twist| twist.crowd() == Crowd::None)
+}
+
+fn generate_with(seed: u64, nodes: &[Ready], is_allowed: fn(&Twist) -> bool) -> Scenario {
     let mut dice = Dice::new(seed);
     let is_mixed = nodes.len() > 1;
     let mut scenario = Scenario::new(format!("seed-{seed}"));
     let claims = claims::choose(&mut dice, &mut scenario, nodes);
     scenario.seed = dice.between(0, u32::MAX.into());
     scenario.params = params::propose(&mut dice);
-    let twists = twisting::choose(seed, &mut dice, &mut scenario);
+    let mut twists = twisting::choose(seed, &mut dice, &mut scenario);
+    twists.retain(is_allowed);
     let cast = cast::choose(&mut dice, &mut scenario, is_mixed);
     let mut writer = Writer::new(dice, scenario, claims, cast, nodes);
     let pairs: Vec<_> = Pair::possible(claims).collect();

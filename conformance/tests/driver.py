@@ -1,0 +1,90 @@
+"""A small runtime and its driver. Each argument is a fault, or an odd but lawful choice."""
+
+import json
+import os
+import subprocess
+import sys
+import threading
+import time
+from urllib.request import urlopen
+
+QUIRKS = set(sys.argv[1:])
+lock = threading.RLock()
+sessions = {}
+
+
+class Session:
+    """A conversation, and the mail that waits for it."""
+
+    def __init__(self, url):
+        self.url, self.texts, self.waiting, self.turns = url, [], [], 0
+
+    def start(self, texts):
+        """Start a turn with these texts."""
+        if "trims" in QUIRKS:
+            texts = [text.strip() for text in texts]
+        if "wraps" in QUIRKS:
+            texts = ["\n".join(f"<mail>{text}</mail>" for text in texts)]
+        self.texts += texts
+        self.turns += 1
+        threading.Thread(target=self.turn, daemon=True).start()
+
+    def turn(self):
+        """Call the model until it ends the turn, and go on with the mail."""
+        order = "end" if "never-calls" in QUIRKS else "tool"
+        while order == "tool":
+            order = self.ask()
+            if order == "fail" and "retries" in QUIRKS:
+                self.ask()
+        with lock:
+            self.turns -= 1
+            if "forgets" not in QUIRKS and not (order == "fail" and "holds" in QUIRKS):
+                self.wake()
+
+    def ask(self):
+        """Make one model call."""
+        with urlopen(f"{self.url}/turn", json.dumps({"texts": self.texts}).encode()) as response:
+            return json.load(response)["do"]
+
+    def wake(self):
+        """Start a turn if mail waits."""
+        if self.waiting and (not self.turns or "intrudes" in QUIRKS):
+            mail, self.waiting = self.waiting, []
+            self.start(mail * (2 if "repeats" in QUIRKS else 1))
+
+
+def do(op, call):
+    if op == "start":
+        child = subprocess.Popen(["sleep", "600"])
+        with open("children", "a") as children:
+            print(child.pid, file=children)
+        envelopes = ["</?mail>"] if "declares-envelope" in QUIRKS else []
+        return {"name": "toy", "version": "1", "features": [], "envelopes": envelopes}
+    if op == "open":
+        sessions[call["session"]] = Session(call["model_url"])
+        return {}
+    session = sessions[call["session"]]
+    if op == "prompt":
+        held, session.waiting = session.waiting, []
+        session.start([*held, call["text"]])
+        return {}
+    if op == "send":
+        if "dies" in QUIRKS:
+            print("out of luck", file=sys.stderr, flush=True)
+            os._exit(3)
+        if "hangs" in QUIRKS:
+            time.sleep(600)
+        session.waiting.append(call["text"])
+        session.wake()
+        return {"accepted": True}
+    if op == "at_rest" and "no-at-rest" not in QUIRKS:
+        return {"at_rest": not session.turns}
+    return {"error": "unsupported"}
+
+
+for line in sys.stdin:
+    call = json.loads(line)
+    with lock:
+        answer = json.dumps({"id": call["id"], **do(call["op"], call)})
+    for _ in range(2 if call["op"] == "send" and "answers-twice" in QUIRKS else 1):
+        print(answer, flush=True)
