@@ -4,7 +4,7 @@ use inbox_protocol::open::{Param, Ready};
 
 use super::dice::Dice;
 use crate::{
-    scenario::Scenario,
+    scenario::{Expr, Scenario},
     twist::{Crowd, Twist},
 };
 
@@ -12,7 +12,7 @@ use crate::{
 /// range would miss some.
 const ROUND: u64 = 200;
 
-/// Draws a seed's twists, and takes limits that would leave them no room out of its parameters.
+/// Draws a seed's twists, and lifts the limits that would leave them no room.
 pub(super) fn choose(seed: u64, dice: &mut Dice, scenario: &mut Scenario) -> Vec<Twist> {
     let with = |crowd| Vec::from_iter(Twist::ALL.iter().copied().filter(|twist| twist.crowd() == crowd));
     let (cheap, large) = ([with(Crowd::None), with(Crowd::Small)].concat(), with(Crowd::Large));
@@ -24,7 +24,7 @@ pub(super) fn choose(seed: u64, dice: &mut Dice, scenario: &mut Scenario) -> Vec
         scenario.params.remove(&Param::QueueCapacity);
     }
     if twists.iter().any(|twist| twist.needs_long_texts()) {
-        scenario.params.remove(&Param::MaxTextBytes);
+        scenario.params.insert(Param::MaxTextBytes, Expr::number(150_000));
     }
     twists
 }
