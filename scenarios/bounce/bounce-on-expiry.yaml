@@ -4,7 +4,7 @@ about: Mail that expires bounces once, to the session that asked. Mail that arri
 needs: [bounce]
 uses: [inbox]
 covers: [BOUNCE-1]
-params: {wake_attempts: 2, local_wake_lifetime_ms: 5s}
+params: {wake_attempts: 2, local_wake_lifetime_ms: 5s, idle_subscription_lifetime_ms: 1s}
 only_if: [local_wake_lifetime / last_retry <= 10000]
 machines: {a: {s1: ended, s2: idle, s3: idle, s4: ended}}
 steps:

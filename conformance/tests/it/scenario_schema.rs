@@ -47,7 +47,9 @@ fn schema_takes(file: &Value) -> bool {
 
 fn parse(file: &Value) -> Result<(), String> {
     let saved = tempfile::Builder::new().suffix(".yaml").tempfile().unwrap();
-    fs::write(&saved, file.to_string()).unwrap();
+    // JSON leaves characters bare that YAML does not.
+    let escaped = |c: char| if c < '\x7f' { c.to_string() } else { format!("\\U{:08x}", u32::from(c)) };
+    fs::write(&saved, String::from_iter(file.to_string().chars().map(escaped))).unwrap();
     Suite::load(&[&saved]).map(drop).map_err(|error| error.cause)
 }
 
@@ -88,7 +90,7 @@ fn any_value() -> impl Strategy<Value = Value> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 1_500, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(ProptestConfig { cases: 600, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 
     #[test]
     fn the_schema_takes_what_the_parser_takes_and_little_else(

@@ -37,6 +37,19 @@ impl JsonSchema for Scenario {
                 words.retain(|word| word.get("const").is_some());
             }
         }
+        let definitions = generator.definitions_mut();
+        definitions["Send"]["properties"]["omit"]["items"]["type"] = scalar;
+        if let Some(steps) = definitions["Step"]["oneOf"].as_array_mut() {
+            // A step that takes no value may be written with a colon all the same.
+            let bare: Vec<_> = steps.iter().filter_map(|step| step.get("const").cloned()).collect();
+            steps.push(json!({
+                "type": "object",
+                "propertyNames": {"enum": bare},
+                "additionalProperties": {"type": "null"},
+                "minProperties": 1,
+                "maxProperties": 1
+            }));
+        }
         schema
     }
 }

@@ -7,18 +7,14 @@ use crate::scenario::{Door, DoorAnswer, Expr, Replay, Send, SessionRef, Step};
 
 /// The places in a queue that a backlog leaves to the story.
 const ROOM: usize = 4;
-/// The most sessions that a runtime has to keep in a turn at once.
-const MOST_REAL_SESSIONS: usize = 8;
+/// The small crowd of a node for which each session may be a process.
+const FEW_REAL_SESSIONS: usize = 8;
 
 /// Busy sessions with a message each, which stand before the story's own in every order.
 pub(super) fn sessions(draft: &mut Draft) -> Option<()> {
     let (index, first) = draft.first_request()?;
     let machine = first.to.as_ref()?.machine.clone()?;
-    let count = match draft.runs_real_turns() {
-        false => draft.crowd,
-        true if draft.crowd < 100 => MOST_REAL_SESSIONS,
-        true => return None,
-    };
+    let count = if draft.runs_real_turns() && draft.crowd < 100 { FEW_REAL_SESSIONS } else { draft.crowd };
     let own = std::mem::take(&mut draft.scenario.machines[&machine]);
     let crowd: Vec<_> =
         (0..count).map(|n| draft.add_session(&machine, &format!("c{n}"), SessionState::Busy)).collect();

@@ -50,11 +50,12 @@ impl World<'_> {
 
     pub(super) fn await_event(&mut self, step: &Await) -> Flow {
         let (event, label) = step.event().map_err(|_| Halt::Inapplicable)?;
-        if self.altered.contains(label) {
-            self.altered.extend(step.label.clone());
-        }
+        let is_altered = self.altered.contains(label);
+        self.altered.extend(step.label.clone().filter(|_| is_altered));
+        // Later steps may rely on the time that it lets pass, even where it proves nothing.
+        let is_optional = step.optional || is_altered;
         let &Named { machine, travels, .. } =
-            self.subject(label).map_err(|halt| if step.optional { Halt::Inapplicable } else { halt })?;
+            if is_optional { self.ledger.named(label).ok_or(Halt::Inapplicable)? } else { self.subject(label)? };
         let nth = self.optional(machine, &step.nth)?.map(|nth| nth.max(1));
         let wanted = Wanted { step, event, label, nth, since: self.now };
         let within =
@@ -69,7 +70,7 @@ impl World<'_> {
         self.pass_time(self.now + within + self.total_slack(), |world| world.find(&wanted).is_some())?;
         let Some(found) = self.find(&wanted) else {
             let expected = format!("{} within {within}", wanted.phrase());
-            return if step.optional {
+            return if is_optional {
                 Ok(())
             } else {
                 Err(self.miss(step.rule_id(), expected, self.history(label)))

@@ -93,6 +93,9 @@ pub(super) fn deadline_in_any_state(w: &mut Writer) {
     if w.dice.percent(50) {
         w.post();
     }
+    if w.dice.percent(15) {
+        w.step_clock();
+    }
     w.gap();
     w.reach_deadline(&placed.label);
     w.follow_up(&placed);
@@ -141,11 +144,7 @@ pub(super) fn bouncing(w: &mut Writer) {
         let machine = w.route.via.clone();
         trouble_the_subscriber(w, Address { machine, session_id: sender });
     }
-    if w.dice.percent(35) {
-        w.make(SessionState::Busy);
-        let twin = Send { label: Some(w.label("m")), key: None, ..send.clone() };
-        w.send(twin);
-    }
+    send.count = w.dice.percent(35).then(|| expr("2"));
     let placed = w.put_in(state, send);
     w.gap();
     if w.has(Cancel) && w.dice.percent(60) {
@@ -170,6 +169,10 @@ pub(super) fn bounces_from_outside(w: &mut Writer) {
     let session_id = send.notify.clone().or(send.from.clone()).expect("a bounce needs a sender");
     let (message, machine) = (w.send(send), w.route.via.clone());
     w.route = Route { via: machine.clone(), to: Address { machine, session_id } };
+    if w.dice.percent(35) {
+        w.make(SessionState::Busy);
+        w.fill_queue(0);
+    }
     for _ in 0..w.dice.between(1, 4) {
         let undelivered = w.dice.percent(60).then(|| w.dice.pick(Undelivered::ALL));
         let file = File { in_reply_to: Some(message.clone()), undelivered, ..w.outside_message() };
