@@ -2,7 +2,7 @@
 id: cancel-anywhere-in-line
 about: A cancel tells the truth of any message that may still wait, and says the same for `key_retention_ms`.
 needs: [cancel]
-covers: [CANCEL-1]
+covers: [CANCEL-1, CANCEL-2]
 params: {key_retention_ms: 1m}
 only_if: [queue_capacity >= 3]
 machines: {a: {s1: busy}}

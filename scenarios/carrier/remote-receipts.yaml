@@ -2,7 +2,7 @@
 id: remote-receipts
 about: For another machine, `after_turn` is queued, `now` is downgraded and `immediate` is rejected, whatever is there.
 needs: [carrier, now]
-uses: [immediate]
+uses: [inbox]
 covers: [AC-4, AC-6, REQ-3]
 only_if: [queue_capacity >= 2]
 machines: {a: {s1: busy}, b: {s1: idle}}

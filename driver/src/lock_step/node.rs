@@ -28,6 +28,8 @@ use crate::{
 
 /// A scenario that lets this much time pass is about time. Shorter waits only let deadlines pass, and take none.
 const LONG_TIME: Millis = Millis(3_600_000);
+/// How many sessions a runtime is asked to have in one run.
+const MOST_SESSIONS: usize = 32;
 
 /// The part of a request that a driver is given.
 #[derive(Deserialize)]
@@ -264,6 +266,11 @@ impl LiveNode for Run {
         let retention = self.pool.ready.params_over(Params::default()).key_retention_ms;
         if input.now_ms.since(*self.began.get_or_insert(input.now_ms)) >= LONG_TIME.min(retention) {
             return Err(Ending::Skipped(NEEDS_CLOCK.into()));
+        }
+        if matches!(&input.kind, InputKind::Init(init) if init.sessions.len() > MOST_SESSIONS) {
+            return Err(Ending::Skipped(format!(
+                "has over {MOST_SESSIONS} sessions, and each may be a process"
+            )));
         }
         self.is_running = true;
         self.with_node(|node| node.answer(&input.kind))

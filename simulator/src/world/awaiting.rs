@@ -54,8 +54,11 @@ impl World<'_> {
         self.altered.extend(step.label.clone().filter(|_| is_altered));
         // Later steps may rely on the time that it lets pass, even where it proves nothing.
         let is_optional = step.optional || is_altered;
-        let &Named { machine, travels, .. } =
-            if is_optional { self.ledger.named(label).ok_or(Halt::Inapplicable)? } else { self.subject(label)? };
+        let &Named { machine, travels, .. } = if is_optional {
+            self.ledger.named(label).ok_or(Halt::Inapplicable)?
+        } else {
+            self.subject(label)?
+        };
         let nth = self.optional(machine, &step.nth)?.map(|nth| nth.max(1));
         let wanted = Wanted { step, event, label, nth, since: self.now };
         let within =
