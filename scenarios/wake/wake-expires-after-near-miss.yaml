@@ -12,5 +12,6 @@ steps:
   - await: {offer: m, nth: wake_attempts - 1, outcome: failed, rule: WAKE-2}
   - door: {session: s1, answer: hold, times: 1}
   - advance: {to: t0 + local_wake_lifetime - 1ms}
+  - door: {session: s1, answer: failed}
   - answer: {session: s1, outcome: failed}
   - await: {expired: m, reason: failed, within: last_retry + slack, rule: WAKE-3}
