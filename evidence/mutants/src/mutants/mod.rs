@@ -9,6 +9,7 @@ mod carrier;
 mod deadline;
 mod durable;
 mod every_node;
+mod fresh;
 mod helpers;
 mod idle_notice;
 mod keys;
@@ -61,6 +62,8 @@ pub enum Origin {
     Blunt,
     /// Something that it claims, and does not implement at all.
     Absent,
+    /// A bug report of a real system, reduced without sight of the suite.
+    Fresh,
 }
 
 impl Origin {
@@ -71,12 +74,13 @@ impl Origin {
             Self::Field => "field",
             Self::Blunt => "blunt",
             Self::Absent => "absent",
+            Self::Fresh => "fresh",
         }
     }
 }
 
 impl Mutant {
-    /// Every mutant, in the order of the contract's rules.
+    /// Every mutant but the [fresh](Self::fresh) ones, in the order of the contract's rules.
     pub fn all() -> Vec<Self> {
         let groups = [
             every_node::all,
@@ -108,6 +112,13 @@ impl Mutant {
         mutants
     }
 
+    /// The held-out mutants. They are a measurement, and no gate.
+    pub fn fresh() -> Vec<Self> {
+        let mut mutants = fresh::all();
+        mutants.sort_by_key(|mutant| mutant.rule);
+        mutants
+    }
+
     /// The mutants that [lack](Self::lacks) whole rules.
     pub fn absent_features() -> Vec<Self> {
         Self::all().into_iter().filter(|mutant| !mutant.lacks.is_empty()).collect()
@@ -115,7 +126,7 @@ impl Mutant {
 
     /// The mutant with this name.
     pub fn named(name: &str) -> Option<Self> {
-        Self::all().into_iter().find(|mutant| mutant.name() == name)
+        Self::all().into_iter().chain(Self::fresh()).find(|mutant| mutant.name() == name)
     }
 
     /// Its name, which says what it does wrong.

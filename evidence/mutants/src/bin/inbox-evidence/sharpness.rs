@@ -34,7 +34,11 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Outcome {
-    let mutants = select(Mutant::all(), &args.filters, |mutant| {
+    // A held-out mutant is selected only by its exact name or origin.
+    let asked = |word: &str| args.filters.iter().any(|filter| filter.as_str() == word);
+    let mut mutants = Mutant::all();
+    mutants.extend(Mutant::fresh().into_iter().filter(|it| asked(it.origin.as_str()) || asked(it.name())));
+    let mutants = select(mutants, &args.filters, |mutant| {
         let features = if mutant.has_features() { "features" } else { "profiles" };
         vec![mutant.name(), mutant.rule.as_str(), mutant.origin.as_str(), features]
     })?;
