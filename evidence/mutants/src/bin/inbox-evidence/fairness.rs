@@ -1,9 +1,6 @@
 //! `cargo xtask lawful`: whether a node that keeps the contract is ever accused.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    ops::Range,
-};
+use std::{collections::BTreeSet, ops::Range};
 
 use glob::Pattern;
 use inbox_conformance::{Check, Harness, Run, RunStatus, Scenario, Suite, protocol::RuleId};
@@ -62,13 +59,6 @@ pub fn run(args: &Args) -> Outcome {
     for result in &results {
         result.examples.iter().for_each(|example| println!("\n=== {}\n{example}", result.node.name()));
     }
-    let mut unearned = BTreeMap::<_, Vec<_>>::new();
-    for result in &results {
-        result.unearned.iter().for_each(|claim| unearned.entry(claim).or_default().push(result.node.name()));
-    }
-    for (claim, nodes) in unearned {
-        println!("warning: {claim}: not with {} of the nodes, such as {}", nodes.len(), nodes[0]);
-    }
     let runs: usize = results.iter().map(|result| result.scenarios + result.seeds).sum();
     let alarms: usize = results.iter().map(|result| result.false_alarms).sum();
     println!(
@@ -96,8 +86,6 @@ struct Fairness<'a> {
     false_alarms: usize,
     /// The SHOULDs that it breaks, and that the suite gave no warning of.
     unwarned: BTreeSet<RuleId>,
-    /// The `covers` that its runs did not earn. That accuses the scenario, not the node.
-    unearned: BTreeSet<String>,
     /// What it was falsely accused of. `None` is a run without a verdict.
     charges: BTreeSet<Option<Check>>,
     /// The first run with each of those.
@@ -118,7 +106,6 @@ impl<'a> Fairness<'a> {
             skipped: 0,
             false_alarms: 0,
             unwarned: node.warnings.iter().copied().collect(),
-            unearned: BTreeSet::new(),
             charges: BTreeSet::new(),
             examples: Vec::new(),
         };
@@ -141,10 +128,7 @@ impl<'a> Fairness<'a> {
         // A wrong reason that repeats the key's last one is KEY-2 on the wire, whatever its cause.
         let lookalike = warnings.contains(&RuleId::Req2).then_some(RuleId::Key2);
         let is_own = |rule| warnings.iter().chain(&lookalike).any(|&own| own == rule);
-        let (unearned, findings): (Vec<_>, Vec<_>) =
-            run.violations.iter().partition(|it| it.rule == Check::Covers);
-        self.unearned.extend(unearned.iter().map(|it| format!("{}: {}", it.scenario, it.expected)));
-        let charge = findings.into_iter().find(|violation| !violation.rule.rule().is_some_and(is_own));
+        let charge = run.violations.iter().find(|violation| !violation.rule.rule().is_some_and(is_own));
         if charge.is_some() || run.status == RunStatus::Undecided {
             self.false_alarms += 1;
             if self.charges.insert(charge.map(|violation| violation.rule)) {

@@ -1,6 +1,6 @@
 //! `cargo xtask mutants`: what the suite and the seeds catch.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, num::NonZero};
 
 use glob::Pattern;
 use inbox_conformance::{
@@ -17,7 +17,7 @@ const MAX_MEDIAN_STEPS: usize = 8;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Only the mutants whose name, rule or origin matches one of these globs; or `features`, or `profiles` for the rest
+    /// Only the mutants whose name, rule, origin or group (`profiles` or `features`) matches one of these globs
     filters: Vec<Pattern>,
     /// Print the names, origins and rules, and run nothing
     #[arg(long, conflicts_with = "show")]
@@ -31,6 +31,9 @@ pub struct Args {
     /// How many seeds a mutant gets
     #[arg(long, default_value_t = 500)]
     seeds: u64,
+    /// Check only every Nth mutant in full. Of the others, check only that the suite names them
+    #[arg(long, value_name = "N", default_value_t = NonZero::<usize>::MIN)]
+    sample: NonZero<usize>,
 }
 
 pub fn run(args: &Args) -> Outcome {
@@ -52,7 +55,8 @@ pub fn run(args: &Args) -> Outcome {
         return Ok(true);
     }
     let suite = suite(args.thorough);
-    let results = mutants.par_iter().map(|mutant| Sharpness::measure(mutant, &suite, args));
+    let measure = |(index, mutant)| Sharpness::measure(mutant, index % args.sample == 0, &suite, args);
+    let results = mutants.par_iter().enumerate().map(measure);
     let results = results.collect::<Outcome<Vec<_>>>()?;
     println!("{:<8} {:<width$} {:>4} {:>5}  caught in the suite by", "rule", "mutant", "seed", "steps");
     results.iter().for_each(|result| result.print(width));
@@ -62,6 +66,8 @@ pub fn run(args: &Args) -> Outcome {
 /// One mutant, put to the suite and to the seeds.
 struct Sharpness<'a> {
     mutant: &'a Mutant,
+    /// Whether it was put to the seeds.
+    in_full: bool,
     /// The scenario that named it rightly, and the rule.
     by_suite: Option<(&'a str, RuleId)>,
     /// What the suite's scenarios named in place of, or on top of, its rule, as far as they were run.
@@ -80,20 +86,29 @@ struct Catch {
 }
 
 impl<'a> Sharpness<'a> {
-    fn measure(mutant: &'a Mutant, suite: &'a Suite, args: &Args) -> Outcome<Self> {
+    fn measure(mutant: &'a Mutant, in_full: bool, suite: &'a Suite, args: &Args) -> Outcome<Self> {
         let harness = Harness::new(mutant.factory())?;
-        let by_seed = first_catch(mutant, &harness, args);
-        let mut result =
-            Self { mutant, by_suite: None, also_named: BTreeSet::new(), other_examples: Vec::new(), by_seed };
+        let by_seed = in_full.then(|| first_catch(mutant, &harness, args)).flatten();
+        let mut result = Self {
+            mutant,
+            in_full,
+            by_suite: None,
+            also_named: BTreeSet::new(),
+            other_examples: Vec::new(),
+            by_seed,
+        };
         let mut scenarios: Vec<&Scenario> = suite.scenarios().iter().collect();
-        scenarios.sort_by_key(|scenario| !scenario.covered().into_iter().any(|rule| mutant.rule == rule));
+        // The likeliest scenarios first, since a catch usually ends the search.
+        scenarios.sort_by_cached_key(|scenario| {
+            let covered = scenario.covered();
+            (!covered.contains(&mutant.rule), !covered.into_iter().any(|rule| mutant.answers_to(rule)))
+        });
         // Only a claim about what it does not break needs every scenario.
-        let exhaustive = mutant.is_pure || mutant.rule.level() == Level::Should;
+        let exhaustive = in_full && (mutant.is_pure || mutant.rule.level() == Level::Should);
         for scenario in scenarios {
             for violation in harness.run_in(suite, scenario).violations {
                 match violation.rule.rule().filter(|&rule| mutant.answers_to(rule)) {
                     Some(rule) => drop(result.by_suite.get_or_insert((&scenario.id, rule))),
-                    None if violation.rule == Check::Covers => {}
                     None => {
                         if result.also_named.insert(violation.rule) && args.show {
                             result.other_examples.push(example_of(&harness, scenario, &violation));
@@ -119,7 +134,7 @@ impl<'a> Sharpness<'a> {
     fn print(&self, width: usize) {
         let (seed, steps) = match &self.by_seed {
             Some(catch) => (catch.seed.to_string(), catch.steps.to_string()),
-            None => ("none".into(), "-".into()),
+            None => (if self.in_full { "none" } else { "-" }.into(), "-".into()),
         };
         let others: Vec<_> = self.also_named.iter().map(|check| check.as_str()).collect();
         let (rule, mut suite) = match self.by_suite {
@@ -156,7 +171,7 @@ fn first_catch(mutant: &Mutant, harness: &Harness, args: &Args) -> Option<Catch>
 
 /// Prints each figure beside its target, and says whether all are met.
 fn summarise(results: &[Sharpness], seeds: u64) -> bool {
-    let total = results.len();
+    let (total, seeded) = (results.len(), results.iter().filter(|result| result.in_full).count());
     let by_suite = results.iter().filter(|it| it.by_suite.is_some() && it.false_charges().is_empty()).count();
     let catches: Vec<_> = results.iter().filter_map(|result| result.by_seed.as_ref()).collect();
     let (by_seeds, at_once) = (catches.len(), catches.iter().filter(|catch| catch.named_at_once).count());
@@ -169,9 +184,9 @@ fn summarise(results: &[Sharpness], seeds: u64) -> bool {
             format!("The suite names the right rule for {by_suite} of {total} (target: all)."),
         ),
         (
-            by_seeds * 100 >= total * SEEDS_MUST_CATCH_PERCENT,
+            by_seeds * 100 >= seeded * SEEDS_MUST_CATCH_PERCENT,
             format!(
-                "Seeds 0..{seeds} do for {by_seeds} (target: {SEEDS_MUST_CATCH_PERCENT}%), \
+                "Seeds 0..{seeds} do for {by_seeds} of {seeded} (target: {SEEDS_MUST_CATCH_PERCENT}%), \
                  for {at_once} in the first seed that fails."
             ),
         ),
