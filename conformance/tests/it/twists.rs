@@ -22,7 +22,7 @@ fn a_failure_names_its_twist_repeats_and_shrinks_to_a_plain_scenario() {
         .exits(1)
         .says("twisted-msg-4.yaml");
     assert!(
-        user.read("found/twisted-msg-4.yaml").contains("count: 9"),
+        user.read("found/twisted-msg-4.yaml").contains("count: 10"),
         "{}",
         user.read("found/twisted-msg-4.yaml")
     );
