@@ -1,6 +1,9 @@
-//! Builds the benchmark in `xtask/bench`, and runs it.
+//! Builds the benchmark in `xtask/bench` and runs it, and then the daemon's.
 
-use std::{ffi::OsString, process::Command};
+use std::{
+    ffi::OsString,
+    process::{Command, ExitCode},
+};
 
 use crate::{
     Outcome,
@@ -15,5 +18,13 @@ pub fn bench(args: &[OsString]) -> Outcome {
     if !build.status()?.success() {
         return Err("the benchmark does not build".into());
     }
-    cargo::finish(cargo::run(Build::Release, "inbox-bench", "inbox-bench").args(args))
+    let status = cargo::finish(cargo::run(Build::Release, "inbox-bench", "inbox-bench").args(args))?;
+    if status != ExitCode::SUCCESS || args.iter().any(|arg| arg != "--write") {
+        return Ok(status);
+    }
+    cargo::finish(Command::new(env!("CARGO")).current_dir(cargo::root()).args([
+        "bench",
+        "--package",
+        "inboxd",
+    ]))
 }

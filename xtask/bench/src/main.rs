@@ -4,6 +4,7 @@
 //! process of its own.
 
 mod baselines;
+mod release;
 mod rows;
 mod sample;
 mod scenarios;

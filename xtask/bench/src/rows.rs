@@ -1,6 +1,9 @@
 //! What is compared with what, and how close it must come.
 
-use crate::work::{DAYS, Work};
+use crate::{
+    release::Build,
+    work::{DAYS, Work},
+};
 
 #[derive(Clone, Copy)]
 pub enum Measure {
@@ -38,10 +41,28 @@ const fn tenfold(work: (&'static str, Work), baseline: (&'static str, Work)) -> 
 
 pub const ROWS: &[Row] = &[
     Row {
+        work: (
+            "The scenarios that 9070d75 makes of 1,000 seeds, one job",
+            Work::ReleasedSeeds(Build::Current, SEEDS),
+        ),
+        baseline: ("9070d75", Work::ReleasedSeeds(Build::Release, SEEDS)),
+        measures: &[Measure::Wall],
+        target: Target::AsFastAs(2.0),
+    },
+    Row {
+        work: (
+            "Its suite and 100 seeds on its Python node, one job",
+            Work::ReleasedOnPython(Build::Current, 100),
+        ),
+        baseline: ("9070d75", Work::ReleasedOnPython(Build::Release, 100)),
+        measures: &[Measure::Wall],
+        target: Target::AtMost(0.5),
+    },
+    Row {
         work: ("`offline-ceiling`: 30 days, judged", CEILING),
         baseline: ("plain turmoil at a 1 ms tick", Work::CeilingInTicks),
         measures: &[Measure::Cpu],
-        target: Target::AsFastAs(25_000.0),
+        target: Target::AsFastAs(150_000.0),
     },
     Row {
         work: ("`offline-ceiling`: 30 days, judged", CEILING),
@@ -59,7 +80,7 @@ pub const ROWS: &[Row] = &[
         work: ("`offline-ceiling` over a pipe", Work::CeilingOverPipe),
         baseline: ("in process, plus its lines echoed over a bare pipe", Work::CeilingAndEcho),
         measures: &[Measure::Wall],
-        target: Target::AtMost(1.5),
+        target: Target::AtMost(1.3),
     },
     Row {
         work: ("2,000 seeds, two jobs", Work::SeedsOnTwoJobs(2 * SEEDS)),
@@ -69,6 +90,10 @@ pub const ROWS: &[Row] = &[
     },
     tenfold(("Load: 50,000 messages", load(50_000, 10, 0)), ("5,000 messages", load(5_000, 10, 0))),
     tenfold(("Load: 10,000 sessions", load(10_000, 10_000, 0)), ("1,000 sessions", load(10_000, 1_000, 0))),
+    tenfold(
+        ("Load: 10,000 sessions and as many messages", load(10_000, 10_000, 0)),
+        ("1,000 of each", load(1_000, 1_000, 0)),
+    ),
     tenfold(("Load: 500,000 steps", load(100, 10, 500_000)), ("50,000 steps", load(100, 10, 50_000))),
     Row {
         work: ("An offline ceiling of 300 days", Work::Ceiling(10 * DAYS)),
@@ -90,9 +115,9 @@ pub const ROWS: &[Row] = &[
     },
 ];
 
-/// Work that has no baseline, and is measured once.
-pub const TIMINGS: &[(&str, Work)] = &[
-    ("The whole suite, against the reference in process", Work::Suite),
-    ("The whole suite, against the Python adapter", Work::SuiteOnPython),
-    ("100 seeds, against the Python adapter", Work::SeedsOnPython(100)),
+/// Work that has no baseline, and the most that it may cost, in seconds or bytes.
+pub const LIMITS: &[(&str, Work, Measure, Option<f64>)] = &[
+    ("Load: 50,000 messages", load(50_000, 10, 0), Measure::Memory, Some(250e6)),
+    ("`run --smoke` on the Python node", Work::SmokeOnPython, Measure::Wall, Some(3.0)),
+    ("The whole suite on the reference in process, one job", Work::Suite, Measure::Wall, None),
 ];

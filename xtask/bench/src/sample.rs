@@ -57,13 +57,18 @@ impl Sample {
         Self { cpu: self.cpu * by, wall: self.wall * by, ..self }
     }
 
-    /// Other load on the machine only ever adds to a figure.
-    pub fn least(self, other: Self) -> Self {
+    /// Of each figure apart. There must be a sample.
+    pub fn median(samples: &[Self]) -> Self {
+        let median = |figure: fn(&Self) -> f64| {
+            let mut figures = Vec::from_iter(samples.iter().map(figure));
+            figures.sort_by(f64::total_cmp);
+            figures[figures.len() / 2]
+        };
         Self {
-            cpu: self.cpu.min(other.cpu),
-            wall: self.wall.min(other.wall),
-            peak: self.peak.min(other.peak),
-            ..self
+            cpu: median(|it| it.cpu),
+            wall: median(|it| it.wall),
+            peak: median(|it| it.peak),
+            ..samples[0]
         }
     }
 }

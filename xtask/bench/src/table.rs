@@ -9,7 +9,7 @@ use std::{
 
 use crate::{
     Fallible, in_workspace,
-    rows::{MANY_SEEDS, Measure, ROWS, Row, SEEDS, TIMINGS, Target},
+    rows::{LIMITS, MANY_SEEDS, Measure, ROWS, Row, SEEDS, Target},
     sample::Sample,
     work::Work,
 };
@@ -30,8 +30,8 @@ impl Sheet {
 
 pub fn measure(only: &str, rounds: usize, write: bool) -> Fallible {
     let rows: Vec<_> = ROWS.iter().filter(|row| row.work.0.contains(only)).collect();
-    let timings: Vec<_> = TIMINGS.iter().filter(|(name, _)| name.contains(only)).collect();
-    if rows.is_empty() && timings.is_empty() {
+    let limits: Vec<_> = LIMITS.iter().filter(|(name, ..)| name.contains(only)).collect();
+    if rows.is_empty() && limits.is_empty() {
         return Err(format!("no row's work is described with `{only}`").into());
     }
     let (mut sheet, mut rates) = (Sheet::default(), None);
@@ -50,31 +50,45 @@ pub fn measure(only: &str, rounds: usize, write: bool) -> Fallible {
             "\nOne job plays and judges {seeds} seeds, or {inputs} node inputs, in a second."
         ))?;
     }
-    if !timings.is_empty() {
-        sheet.line("\n| Work, on one job | Wall time | CPU time |\n| --- | ---: | ---: |")?;
+    if !limits.is_empty() {
+        sheet.line("\n| Work | Measure | Figure | Target |\n| --- | --- | ---: | --- |")?;
     }
-    for &(name, work) in timings {
-        let sample = Sample::apart(work)?;
-        sheet.line(format!("| {name} | {} | {} |", duration(sample.wall), duration(sample.cpu)))?;
+    for &(name, work, measure, most) in limits {
+        let samples = (0..rounds).map(|_| Sample::apart(work)).collect::<Fallible<Vec<_>>>()?;
+        let (what, [figure], show) = figures(measure, [Sample::median(&samples)]);
+        let target = most.map(|most| format!("at most {}: {}", show(most), verdict(figure <= most)));
+        sheet.line(format!("| {name} | {what} | {} | {} |", show(figure), target.unwrap_or_default()))?;
     }
     if write { write_page(&sheet.0) } else { Ok(()) }
 }
 
 /// The two sides take turns, so that a change in the machine's load meets both.
 fn compare(row: &Row, rounds: usize) -> Fallible<(Sample, Sample)> {
-    let round = || -> Fallible<_> { Ok((Sample::apart(row.work.1)?, Sample::apart(row.baseline.1)?)) };
-    (1..rounds)
-        .try_fold(round()?, |least, _| round().map(|next| (least.0.least(next.0), least.1.least(next.1))))
+    let round = |_| Ok((Sample::apart(row.work.1)?, Sample::apart(row.baseline.1)?));
+    let (work, baseline): (Vec<_>, Vec<_>) = (0..rounds).map(round).collect::<Fallible<_>>()?;
+    Ok((Sample::median(&work), Sample::median(&baseline)))
+}
+
+/// The measure's name, its figure in each sample, and how to show one.
+fn figures<const N: usize>(
+    measure: Measure,
+    samples: [Sample; N],
+) -> (&'static str, [f64; N], fn(f64) -> String) {
+    match measure {
+        Measure::Cpu => ("CPU time", samples.map(|it| it.cpu), duration),
+        Measure::Wall => ("wall time", samples.map(|it| it.wall), duration),
+        Measure::Memory => {
+            ("peak memory", samples.map(|it| it.peak), |bytes| format!("{} MB", number(bytes / 1e6)))
+        }
+    }
+}
+
+fn verdict(is_met: bool) -> &'static str {
+    if is_met { "met" } else { "**missed**" }
 }
 
 fn cells(row: &Row, measure: Measure, work: Sample, baseline: Sample) -> String {
-    let (name, [work, baseline], show): (_, _, fn(f64) -> String) = match measure {
-        Measure::Cpu => ("CPU time", [work.cpu, baseline.cpu], duration),
-        Measure::Wall => ("wall time", [work.wall, baseline.wall], duration),
-        Measure::Memory => {
-            ("peak memory", [work.peak, baseline.peak], |bytes| format!("{} MB", number(bytes / 1e6)))
-        }
-    };
+    let (name, [work, baseline], show) = figures(measure, [work, baseline]);
     let (ratio, bound, is_met) = match row.target {
         Target::AtMost(most) => {
             (number(work / baseline) + "×", format!("at most {most}"), work / baseline <= most)
@@ -84,7 +98,7 @@ fn cells(row: &Row, measure: Measure, work: Sample, baseline: Sample) -> String 
             (number(baseline / work) + "× as fast", bound, baseline / work >= least)
         }
     };
-    let (verdict, [work, baseline]) = (if is_met { "met" } else { "**missed**" }, [work, baseline].map(show));
+    let (verdict, [work, baseline]) = (verdict(is_met), [work, baseline].map(show));
     format!(
         "| {} | {} | {name} | {work} | {baseline} | {ratio} | {bound}: {verdict} |",
         row.work.0, row.baseline.0

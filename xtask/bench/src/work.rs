@@ -20,6 +20,7 @@ use serde_json::json;
 
 use crate::{
     Fallible, baselines, in_workspace,
+    release::{self, Build},
     sample::Sample,
     scenarios::{self, DAY_MS},
 };
@@ -42,9 +43,12 @@ pub enum Work {
     SeedsInIdleSteps(u64),
     SeedsOnTwoJobs(u64),
     SeedsInTwoShards(u64),
-    SeedsOnPython(u64),
     Suite,
-    SuiteOnPython,
+    /// What the release makes of so many seeds.
+    ReleasedSeeds(Build, u64),
+    /// The release's suite and so many of its seeds, against its Python node.
+    ReleasedOnPython(Build, u64),
+    SmokeOnPython,
     Load {
         messages: usize,
         sessions: usize,
@@ -82,9 +86,10 @@ impl Work {
             Self::SeedsInTwoShards(count) => {
                 simulate(count, &[&["--jobs", "1", "--shard", "1/2"], &["--jobs", "1", "--shard", "2/2"]])
             }
-            Self::SeedsOnPython(count) => batch(python()?, |harness| harness.run_seeds(0..count)),
             Self::Suite => batch(InMemory, |harness| harness.run_suite(&Suite::embedded())),
-            Self::SuiteOnPython => batch(python()?, |harness| harness.run_suite(&Suite::embedded())),
+            Self::ReleasedSeeds(build, count) => release::seeds(build, count),
+            Self::ReleasedOnPython(build, count) => release::on_python(build, count),
+            Self::SmokeOnPython => smoke_on_python(),
             Self::Load { messages, sessions, steps } => {
                 judged(InMemory, &scenarios::load(messages, sessions, steps)?)
             }
@@ -94,9 +99,21 @@ impl Work {
 }
 
 /// `python3` can be a version manager's script, which takes longer to start than Python does.
-fn python() -> Fallible<Adapter> {
+pub fn python_program() -> Fallible<String> {
     let path = Command::new("python3").args(["-c", "import sys; print(sys.executable)"]).output()?.stdout;
-    Ok(Adapter::new(String::from_utf8(path)?.trim_end(), [in_workspace("adapters/python/adapter.py")]))
+    Ok(String::from_utf8(path)?.trim_end().to_owned())
+}
+
+/// The whole command, as a user runs it.
+fn smoke_on_python() -> Fallible<Sample> {
+    let mut command = Command::new(env::current_exe()?.with_file_name("inbox-conformance"));
+    command
+        .args(["run", "--smoke", "--", &python_program()?])
+        .arg(in_workspace("adapters/python/adapter.py"));
+    Sample::of(|| match command.stdout(Stdio::null()).status()? {
+        status if status.success() => Ok(0),
+        status => Err(format!("{command:?} ended with {status}").into()),
+    })
 }
 
 fn judged(factory: impl NodeFactory + 'static, scenario: &Scenario) -> Fallible<Sample> {
