@@ -4,7 +4,7 @@ use std::{collections::VecDeque, fmt, num::NonZero, ops::ControlFlow, sync::Arc,
 
 use inbox_driver::{DriverCommand, DriverError, LockStep};
 use inbox_oracle::open::{Evidence, Finding, Oracle};
-use inbox_protocol::open::{Event, EventKind, MachineId, NodeError, NodeFactory, Ready, RuleId};
+use inbox_protocol::open::{Claim, Event, EventKind, MachineId, NodeError, NodeFactory, Ready, RuleId};
 use inbox_simulator::{Budget, Cluster, Ending, Implementation, Miss};
 use inbox_view::{Excerpts, Story, escape, shorten};
 
@@ -152,9 +152,10 @@ impl Harness {
 
     /// Runs every scenario of `suite`, with the twists that it gives each.
     pub fn run_suite(&self, suite: &Suite) -> Report {
-        self.batch(suite.scenarios().iter(), suite.whole, |scenario| {
+        let report = self.batch(suite.scenarios().iter(), suite.whole, |scenario| {
             self.with_twists(suite, scenario, self.watch(scenario, |_| {}))
-        })
+        });
+        Report { sample: suite.is_sample, ..report }
     }
 
     /// Runs each seed, in memory that does not grow with their number.
@@ -246,6 +247,15 @@ impl Harness {
         self.cluster.declared()
     }
 
+    /// Whether the nodes have all that `scenario` needs.
+    pub(crate) fn applies(&self, scenario: &Scenario) -> bool {
+        self.missing(scenario).is_none() && (self.driver.is_none() || LockStep::obstacle(scenario).is_none())
+    }
+
+    fn missing(&self, scenario: &Scenario) -> Option<Claim> {
+        scenario.machines.keys().find_map(|machine| scenario.missing(self.declaration(machine)))
+    }
+
     pub(crate) fn announce(&self, run: &str) {
         self.log.iter().for_each(|log| log(run));
     }
@@ -282,7 +292,7 @@ impl Harness {
             Ending::Completed | Ending::Broken | Ending::Stopped => {}
             Ending::Missed(miss) => recent.add_miss(&miss, scenario, &excerpts, &mut run),
             Ending::Skipped(why) => {
-                run.missing = scenario.machines.keys().find_map(|it| scenario.missing(self.declaration(it)));
+                run.missing = self.missing(scenario);
                 run.set_aside(RunStatus::Skipped, why);
             }
             Ending::Undecided(why) => run.set_aside(RunStatus::Undecided, why),

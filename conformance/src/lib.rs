@@ -30,6 +30,7 @@ mod report;
 mod run;
 mod scenario_file;
 mod shrink;
+mod smoke;
 mod snapshot;
 mod suggest;
 mod suite;

@@ -21,6 +21,8 @@ pub struct Suite {
     /// It has every embedded scenario, so what it does not find is not there to be found.
     pub(crate) whole: bool,
     pub(crate) thorough: bool,
+    /// It is the sample of `--smoke`.
+    pub(crate) is_sample: bool,
 }
 
 /// A filter that selects no scenario.
@@ -51,12 +53,19 @@ impl Suite {
             files: BTreeMap::new(),
             whole: true,
             thorough: false,
+            is_sample: false,
         }
     }
 
     /// Reads files, and every `*.yaml` and `*.yml` under folders.
     pub fn load(paths: &[impl AsRef<Path>]) -> Result<Self, FileError> {
-        let mut suite = Self { scenarios: Vec::new(), files: BTreeMap::new(), whole: false, thorough: false };
+        let mut suite = Self {
+            scenarios: Vec::new(),
+            files: BTreeMap::new(),
+            whole: false,
+            thorough: false,
+            is_sample: false,
+        };
         let mut seen = BTreeSet::new();
         for path in paths {
             for file in files_under(path.as_ref())? {
@@ -135,8 +144,11 @@ impl Suite {
 
     /// The twists under which `scenario` is replayed. Some embedded scenarios always have a few.
     pub fn twists_of(&self, scenario: &Scenario) -> Vec<Twist> {
-        let usual =
-            if self.file_of(scenario).is_none() { inbox_scenarios::twists_of(&scenario.id) } else { &[] };
+        let usual = if self.file_of(scenario).is_none() && !self.is_sample {
+            inbox_scenarios::twists_of(&scenario.id)
+        } else {
+            &[]
+        };
         let is_given =
             |twist: &Twist| usual.contains(&twist.name()) || (self.thorough && twist.is_for(scenario));
         Twist::ALL.iter().copied().filter(is_given).collect()

@@ -13,8 +13,13 @@ use inbox_simulator::Twist;
 use inbox_view::Story;
 
 use super::{
-    Outcome, files::make_folder, judging::Judging, last_failures::LastFailures, nodes::Nodes, terminal,
-    twisted, watch::Watch,
+    Outcome,
+    files::{check_writable, make_folder},
+    judging::Judging,
+    last_failures::LastFailures,
+    nodes::Nodes,
+    terminal, twisted,
+    watch::Watch,
 };
 use crate::{
     Check, FileError, Harness, Report, Run, RunStatus, Scenario, Suite, snapshot::Snapshots, suggest, suite,
@@ -37,6 +42,9 @@ pub(super) struct Args {
     /// For each rule that only a twist shows broken, cut that run down to a short, plain scenario in this folder
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    /// Only a quick sample: the 30 scenarios that catch the most, of those that apply to the node
+    #[arg(long, conflicts_with = "thorough")]
+    smoke: bool,
     /// Keep each scenario's receipt story in this folder, and fail with a diff when it changes
     #[arg(long, value_name = "DIR")]
     snapshot: Option<PathBuf>,
@@ -115,11 +123,16 @@ impl Args {
             suite = suite.thorough();
         }
         self.out.as_deref().map(make_folder).transpose()?;
-        suite.retain(|position, _| position % shard.count == shard.index);
-        let watch = Watch::new(&self.nodes, &self.judging, Some(suite.scenarios().len() as u64))?;
+        self.nodes.trace.as_deref().map(check_writable).transpose()?;
         self.snapshot.as_deref().map(make_folder).transpose()?;
         let snapshots = self.snapshot.as_deref().map(|folder| Snapshots::new(folder, self.update_snapshots));
         let harness = self.nodes.harness(policy)?;
+        let applying = suite.scenarios().iter().filter(|scenario| harness.applies(scenario)).count();
+        if self.smoke {
+            suite = harness.smoke(&suite);
+        }
+        suite.retain(|position, _| position % shard.count == shard.index);
+        let watch = Watch::new(&self.nodes, &self.judging, Some(suite.scenarios().len() as u64))?;
         let twisted_runs = AtomicUsize::new(0);
         let mut report = self.failures_first(&harness, &suite, |scenario| {
             let mut run = match (self.twist, &snapshots) {
@@ -143,6 +156,13 @@ impl Args {
             ));
         }
         twisted::shrink_failures(&harness, &suite, self.out.as_deref(), &mut report);
+        report.sample = self.smoke;
+        report.notes.extend(self.smoke.then(|| {
+            let size = suite.scenarios().len();
+            format!(
+                "this is a sample, {size} of the {applying} scenarios that apply; without --smoke, all run"
+            )
+        }));
         report.notes.extend(snapshots.and_then(|snapshots| snapshots.note()));
         Ok(watch.finish(report)?)
     }

@@ -50,6 +50,8 @@ pub struct Report {
     pub criteria: BTreeMap<RuleId, Criterion>,
     /// Whether a breach of a SHOULD counted as a failure.
     pub strict: bool,
+    /// Whether the runs were only the sample of `--smoke`.
+    pub sample: bool,
     /// How many runs broke nothing.
     pub passed: u64,
     /// How many runs broke something that the baseline does not list.
@@ -273,6 +275,9 @@ impl Report {
             if count > 0 {
                 counts += &format!(", {count} {what}");
             }
+        }
+        if self.sample {
+            counts += ", in a sample";
         }
         if self.verdict == Verdict::Pass && self.known > 0 {
             counts = format!("nothing fails but what the baseline lists ({counts})");

@@ -78,3 +78,12 @@ fn the_rules_of_features_are_listed_explained_and_known_to_baselines() {
     user.write("known.yaml", "{version: 1, failures: [{rule: STEER-1, scenario: other, reason: Later.}]}");
     user.run("run two.yaml --baseline known.yaml").exits(0);
 }
+
+#[test]
+fn smoke_is_a_sample_of_what_applies_and_says_so() {
+    let user = User::new();
+    let report = user.run("run --smoke --format json").exits(0).says("this is a sample").json();
+    assert_eq!((report["runs"].as_array().unwrap().len(), &report["sample"]), (30, &json!(true)));
+    let report = run(&user, "--smoke --format json", "trims").exits(1).json();
+    assert!(report["runs"].as_array().unwrap().iter().all(|run| run.get("missing").is_none()), "{report}");
+}

@@ -3,6 +3,7 @@
 mod fairness;
 mod honesty;
 mod sharpness;
+mod smoke;
 
 use std::{error::Error, process::ExitCode, time::Duration};
 
@@ -23,6 +24,8 @@ enum Task {
     Lawful(fairness::Args),
     /// Check that each scenario calls a rule passed only where a mutant of that rule fails it
     Earned(honesty::Args),
+    /// Measure what `run --smoke` catches, or choose its scenarios
+    Smoke(smoke::Args),
 }
 
 fn main() -> ExitCode {
@@ -30,6 +33,7 @@ fn main() -> ExitCode {
         Task::Mutants(args) => sharpness::run(&args),
         Task::Lawful(args) => fairness::run(&args),
         Task::Earned(args) => honesty::run(&args),
+        Task::Smoke(args) => smoke::run(&args),
     };
     match outcome {
         Ok(true) => ExitCode::SUCCESS,
