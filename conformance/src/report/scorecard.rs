@@ -25,6 +25,13 @@ pub(super) struct Row {
     pub rules: BTreeMap<RuleStatus, Vec<(RuleId, u64)>>,
 }
 
+impl Row {
+    /// It is not declared, and nothing was skipped for want of it.
+    pub(super) fn is_blank(&self) -> bool {
+        self.rules.is_empty() && self.figures.iter().all(|figure| figure == "-" || figure == "0")
+    }
+}
+
 impl RuleStatus {
     pub(super) fn label(self) -> &'static str {
         match self {

@@ -8,7 +8,10 @@ use std::{
 use anstyle::{AnsiColor, Style};
 use inbox_view::escape;
 
-use super::{Criterion, Report, RuleStatus, Verdict, Weight, few, runs_of, scorecard::with_counts};
+use super::{
+    Criterion, Report, RuleStatus, Verdict, Weight, few, runs_of,
+    scorecard::{Row, with_counts},
+};
 use crate::{Check, violation::field};
 
 const BOLD: Style = Style::new().bold();
@@ -18,6 +21,7 @@ const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
 const GREEN: Style = AnsiColor::Green.on_default();
 
 const RULES_PER_LINE: usize = 4;
+const NAMES_PER_LINE: usize = 10;
 const SHRUNK_LINES: usize = 40;
 
 impl Report {
@@ -99,7 +103,9 @@ impl Report {
             format!("{name:<12}{}", String::from_iter(cells))
         };
         writeln!(out, "{BOLD}{}{BOLD:#}", line("Scorecard", &columns))?;
-        for row in self.scorecard() {
+        // A row with nothing in it is only named.
+        let (blank, rows): (Vec<_>, Vec<_>) = self.scorecard().into_iter().partition(Row::is_blank);
+        for row in rows {
             let mut start = line(row.name, &Vec::from_iter(row.figures.iter().map(String::as_str)));
             if row.rules.is_empty() {
                 writeln!(out, "{DIM}{start}  not declared{DIM:#}")?;
@@ -116,6 +122,10 @@ impl Report {
                     (start, label) = (" ".repeat(start.len()), " ".repeat(status.label().len() + 2));
                 }
             }
+        }
+        for rows in blank.chunks(NAMES_PER_LINE) {
+            let names = Vec::from_iter(rows.iter().map(|row| row.name));
+            writeln!(out, "{DIM}not declared: {}{DIM:#}", names.join(", "))?;
         }
         writeln!(out, "{DIM}{}{DIM:#}\n", self.legend().join("\n"))
     }

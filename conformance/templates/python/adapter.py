@@ -11,13 +11,15 @@ from typing import Any
 
 from runtime import Json, Runtime
 
-# The harness judges only the profiles named here. `inbox-conformance list` shows the others.
+# The harness judges only the profiles and features named here, so claim what your runtime has.
+# The stand-in also keeps "keys", "checks" and "receipts". `inbox-conformance list` shows them all.
 READY = {
     "type": "ready",
     "protocol": 1,
     "name": "my-runtime",
     "version": "0.1.0",
-    "profiles": ["queue", "inbox"],
+    "profiles": ["queue"],
+    "features": ["immediate", "now"],
 }
 
 
@@ -44,7 +46,7 @@ def main() -> None:
         elif event["type"] == "inject":
             receipt = runtime.send(event["caller"], event.get("request"))
             outputs.append({"type": "receipt", "call": event["call"], "receipt": receipt})
-        # Until you declare `wake`, other inputs need only an empty reply.
+        # Until you declare more, other inputs need only an empty reply.
         print(json.dumps({"outputs": outputs}), flush=True)
         outputs.clear()
 

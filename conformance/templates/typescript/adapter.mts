@@ -6,13 +6,15 @@
 import process from "node:process";
 import { type Message, type Params, Runtime } from "./runtime.mts";
 
-// The harness judges only the profiles named here. `inbox-conformance list` shows the others.
+// The harness judges only the profiles and features named here, so claim what your runtime has.
+// The stand-in also keeps "keys", "checks" and "receipts". `inbox-conformance list` shows them all.
 const READY = {
   type: "ready",
   protocol: 1,
   name: "my-runtime",
   version: "0.1.0",
-  profiles: ["queue", "inbox"],
+  profiles: ["queue"],
+  features: ["immediate", "now"],
 };
 
 type Session = { session_id: string; state: "idle" | "busy" };
@@ -44,7 +46,7 @@ async function handle(input: Input): Promise<void> {
     const receipt = await runtime.send(input.caller, input.request);
     outputs.push({ type: "receipt", call: input.call, receipt });
   }
-  // Until you declare `wake`, other inputs need only an empty reply.
+  // Until you declare more, other inputs need only an empty reply.
 }
 
 // A line ends at "\n" alone. Some line readers also split at U+2028, which a text can hold.
