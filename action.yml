@@ -1,5 +1,5 @@
 name: Inbox conformance
-description: Judges an inbox implementation over its adapter, and writes the scorecard to the job summary.
+description: Judges an inbox implementation over its adapter or driver, and writes the scorecard to the job summary.
 branding:
   icon: inbox
   color: blue
@@ -7,7 +7,10 @@ branding:
 inputs:
   adapter:
     description: The command that starts the adapter. Quotes group words; nothing is expanded.
-    required: true
+    default: ""
+  driver:
+    description: The command that starts a driver, in place of an adapter. It is split like `adapter`.
+    default: ""
   seeds:
     description: A range such as 0..200, to simulate instead of running the suite.
     default: ""
@@ -61,6 +64,7 @@ runs:
       working-directory: ${{ inputs.working-directory }}
       env:
         INPUT_ADAPTER: ${{ inputs.adapter }}
+        INPUT_DRIVER: ${{ inputs.driver }}
         INPUT_SEEDS: ${{ inputs.seeds }}
         INPUT_BASELINE: ${{ inputs.baseline }}
         INPUT_STRICT: ${{ inputs.strict }}

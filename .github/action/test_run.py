@@ -9,7 +9,7 @@ from pathlib import Path
 
 SCRIPTS = Path(__file__).parent
 CHECKOUT = SCRIPTS.parent.parent
-INPUTS = {"adapter": "", "seeds": "", "baseline": "", "strict": "false", "args": ""}
+INPUTS = {"adapter": "", "driver": "", "seeds": "", "baseline": "", "strict": "false", "args": ""}
 
 
 class ActionTest(unittest.TestCase):
@@ -70,6 +70,12 @@ class ActionTest(unittest.TestCase):
         self.assertIn("WAKE-3", (self.job / "summary.md").read_text())
         self.assertFalse((self.job / "expanded").exists())
 
+    def test_a_driver_is_judged_as_one(self) -> None:
+        """As an adapter it would never say `ready`."""
+        driver = f"python3 '{CHECKOUT}/evidence/races/driver.py'"
+        run = self.step(driver=driver, args="--filter mail-burst --reply-timeout 60s")
+        self.assertEqual((run.returncode, self.outputs["verdict"]), (0, "pass"), run.stdout)
+
     def test_a_failing_seed_leaves_its_page_and_its_shrunk_scenario(self) -> None:
         """The step fails, and still has its outputs."""
         run = self.step(
@@ -87,6 +93,8 @@ class ActionTest(unittest.TestCase):
         """Each is refused with its cause."""
         for inputs, cause in [
             ({"adapter": " \n"}, "'adapter' is empty"),
+            ({"adapter": "a", "driver": "b"}, "not both"),
+            ({"driver": "./absent"}, "cannot start `./absent`"),
             ({"adapter": "python3 'adapter.py"}, "not closed"),
             ({"adapter": "inbox-reference", "strict": "yes"}, "true or false"),
             ({"adapter": "inbox-reference", "baseline": "missing.yaml"}, "missing.yaml"),

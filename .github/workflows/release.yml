@@ -1,4 +1,5 @@
-# A tag `vVERSION` makes a draft release with an archive for each platform. Run by hand, it only builds them.
+# A tag `vVERSION` makes a draft release with an archive and wheels for each platform, and the npm packages. Run
+# by hand, it only builds them.
 name: Release
 
 on:
@@ -41,16 +42,40 @@ jobs:
         with:
           persist-credentials: false
       - uses: ./.github/toolchain
+      - name: Install maturin
+        run: cargo install --locked --no-default-features maturin@1.17.1
       - run: cargo xtask dist
       - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.os }}
-          path: target/dist/*.tar.gz*
+          path: |
+            target/dist/*.tar.gz*
+            target/dist/*.whl*
+          if-no-files-found: error
+
+  npm:
+    needs: dist
+    runs-on: ubuntu-24.04
+    timeout-minutes: 15
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - uses: ./.github/toolchain
+      - uses: actions/download-artifact@v8
+        with:
+          merge-multiple: true
+          path: target/dist
+      - run: cargo xtask dist --npm
+      - uses: actions/upload-artifact@v7
+        with:
+          name: npm
+          path: target/dist/*.tgz*
           if-no-files-found: error
 
   release:
     if: github.ref_type == 'tag'
-    needs: [package, dist]
+    needs: [package, dist, npm]
     runs-on: ubuntu-24.04
     timeout-minutes: 10
     permissions:
@@ -60,7 +85,7 @@ jobs:
         with:
           merge-multiple: true
       - run: sha256sum --check ./*.sha256
-      - run: gh release create "$GITHUB_REF_NAME" ./*.tar.gz* --draft --verify-tag --generate-notes
+      - run: gh release create "$GITHUB_REF_NAME" ./* --draft --verify-tag --generate-notes
         env:
           GH_TOKEN: ${{ github.token }}
           GH_REPO: ${{ github.repository }}

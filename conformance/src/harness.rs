@@ -249,7 +249,7 @@ impl Harness {
 
     /// Whether the nodes have all that `scenario` needs.
     pub(crate) fn applies(&self, scenario: &Scenario) -> bool {
-        self.missing(scenario).is_none() && (self.driver.is_none() || LockStep::obstacle(scenario).is_none())
+        self.missing(scenario).is_none() && (!self.is_driven() || LockStep::obstacle(scenario).is_none())
     }
 
     fn missing(&self, scenario: &Scenario) -> Option<Claim> {

@@ -5,14 +5,17 @@
 mod bench;
 mod cargo;
 mod dist;
+mod types;
 
 use std::{error::Error, ffi::OsString, process::ExitCode};
 
 use cargo::Build;
 use clap::Parser;
 
+type Fallible<T = ()> = Result<T, Box<dyn Error>>;
+
 /// A task's exit status, or why it could not run.
-type Outcome = Result<ExitCode, Box<dyn Error>>;
+type Outcome = Fallible<ExitCode>;
 
 /// Development tasks.
 #[derive(Parser)]
@@ -46,6 +49,13 @@ enum Task {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         args: Vec<OsString>,
     },
+    /// Measure what `run --smoke` catches, or choose its scenarios
+    #[command(disable_help_flag = true)]
+    Smoke {
+        /// See `cargo xtask smoke --help`
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        args: Vec<OsString>,
+    },
     /// Measure the simulation, each figure beside its baseline
     #[command(disable_help_flag = true)]
     Bench {
@@ -53,10 +63,16 @@ enum Task {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         args: Vec<OsString>,
     },
-    /// Write the JSON Schemas in schemas/ from the types
+    /// Write the JSON Schemas in schemas/ from the types, and from those the types in packages/
     Codegen,
-    /// Make the release archive in target/dist/, and run the suite from it
-    Dist,
+    /// Write the types in packages/ from the schemas as they are
+    Types {
+        /// Write nothing, and fail if they are stale
+        #[arg(long)]
+        check: bool,
+    },
+    /// Make the archive, the wheels and the npm packages in target/dist/. Needs maturin
+    Dist(dist::Args),
     /// Install real runtimes, judge them, and write docs/runtimes.md
     #[command(disable_help_flag = true)]
     Runtimes {
@@ -72,9 +88,11 @@ fn main() -> ExitCode {
         Task::Mutants { args } => evidence("mutants", &args),
         Task::Lawful { args } => evidence("lawful", &args),
         Task::Earned { args } => evidence("earned", &args),
+        Task::Smoke { args } => evidence("smoke", &args),
         Task::Bench { args } => bench::bench(&args),
         Task::Codegen => codegen(),
-        Task::Dist => dist::dist(),
+        Task::Types { check } => types::write(check),
+        Task::Dist(args) => dist::dist(&args),
         Task::Runtimes { args } => {
             cargo::finish(cargo::run(Build::Dev, "inbox-runtimes", "inbox-runtimes").args(args))
         }
@@ -97,5 +115,8 @@ fn evidence(task: &str, args: &[OsString]) -> Outcome {
 
 fn codegen() -> Outcome {
     let mut tool = cargo::run(Build::Dev, "inbox-conformance", "inbox-conformance");
-    cargo::finish(tool.arg("schemas").arg(cargo::root().join("schemas")))
+    match cargo::finish(tool.arg("schemas").arg(cargo::root().join("schemas")))? {
+        ExitCode::SUCCESS => types::write(false),
+        failure => Ok(failure),
+    }
 }
