@@ -27,6 +27,22 @@ fn the_printed_command_passes_whatever_the_folder_is_called() {
 }
 
 #[test]
+fn the_stand_in_keeps_the_features_that_it_lists_and_those_that_it_offers() {
+    let folder = tempfile::tempdir().unwrap();
+    assert!(new(folder.path(), ".").status.success());
+    let adapter = folder.path().join("adapter.py");
+    let listed = fs::read_to_string(&adapter).unwrap();
+    fs::write(&adapter, listed.replace(r#""now"]"#, r#""now", "keys", "checks", "receipts"]"#)).unwrap();
+
+    let mut run = Command::new(env!("CARGO_BIN_EXE_inbox-conformance"));
+    run.args(["run", "--smoke", "--strict", "--", "python3"])
+        .arg(adapter)
+        .env("XDG_CACHE_HOME", folder.path());
+    let report = String::from_utf8(run.output().unwrap().stdout).unwrap();
+    assert!(report.contains("\nPASS") && !report.contains("not claimed"), "{report}");
+}
+
+#[test]
 fn one_file_in_the_way_stops_all_writing() {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("runtime.py"), "mine").unwrap();
