@@ -211,7 +211,10 @@ fn salvages_around(struck: usize) {
     let (lost, saved): (Vec<_>, Vec<_>) = (0..ids.len()).partition(is_lost);
     assert!(lost.contains(&struck) && lost.len() < 4, "{}", salvage.out);
     assert!(rig.run(&["salvage", "--data", "data", "saved"]).err.contains("not empty"));
-    rig.start_as(rig.command(&["serve", "--data", "saved"]), &rig.path("socket"));
+    rig.start_as(
+        rig.command(&["serve", "--data", "saved", "--config", "config.toml", "--session", "s"]),
+        &rig.path("socket"),
+    );
     assert!(rig.read("s") == Vec::from_iter(saved.into_iter().map(text)));
     assert!(!ids.contains(&rig.send("s", "new")));
 }
