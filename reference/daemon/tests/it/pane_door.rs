@@ -80,6 +80,19 @@ fn mail_of_any_kind_waits_for_a_draft_a_dialog_and_copy_mode_with_no_attempt_cou
 }
 
 #[test]
+fn a_key_in_an_attached_terminal_holds_mail_up_though_the_screen_does_not_show_it() {
+    let (rig, terminal) = ready("");
+    // A pane of the same server plays the person's terminal.
+    terminal.open("person", &["env", "-u", "TMUX", "tmux", "-S", "tmux", "attach", "-t", "=work"]);
+    until("the keys are noticed", || {
+        terminal.run(&["send-keys", "-t", "=person:", "C-u"]);
+        rig.get("sessions")["sessions"][0]["detail"] == "someone is typing in the pane"
+    });
+    rig.await_state(&rig.send("s", "once they pause"), "delivered");
+    assert_eq!(submitted(&rig), ["once they pause"]);
+}
+
+#[test]
 fn a_turn_ends_though_the_next_draft_is_already_there() {
     let (rig, terminal) = ready("");
     set_file(&rig, "hold", true);
