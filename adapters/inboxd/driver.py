@@ -25,7 +25,7 @@ from agents import AGENTS, CHECKOUT
 Json = dict[str, Any]
 
 # Not `steer`: the daemon learns of a step as it happens, and so can miss a quick one.
-FEATURES = ["immediate", "now", "keys", "receipts", "restart", "cancel"]
+FEATURES = ["immediate", "now", "keys", "receipts", "restart", "cancel", "disk"]
 HEADING = r"Inbox message \{[^\n]*\}\n?"
 # Each session has a folder, and a model URL in it. Pauses after failed turns are cut short.
 CONFIG = """
@@ -131,7 +131,9 @@ class Driver:
             call("DELETE", "sessions", other)
         folder = Path(session).absolute()
         folder.mkdir(exist_ok=True)
-        (folder / "model-url").write_text(model_url)
+        with open(folder / "model-url", "wb", buffering=0) as file:
+            file.write(model_url.encode())
+            os.fsync(file)
         new = {"session_id": session, "agent": "agent", "cwd": str(folder)}
         done(call("POST", "sessions", body=new))
         while (status := sessions()[session])["state"] == "busy":

@@ -9,7 +9,7 @@ use inbox_driver::{
         history::{Entry, Event, Header},
     },
 };
-use inbox_protocol::{MachineId, Millis};
+use inbox_protocol::{Feature, MachineId, Millis};
 use inbox_view::html::{Diagram, Stroke};
 
 use crate::{
@@ -33,7 +33,11 @@ pub(crate) struct JudgedRace {
 
 impl JudgedRace {
     pub(crate) fn report(&self, policy: &Policy) -> Result<Report, DriverError> {
-        let ready = self.header.driver.ready()?;
+        let mut ready = self.header.driver.ready()?;
+        // Lock-step, whose declaration that is, cuts no power.
+        ready
+            .features
+            .extend(self.header.driver.features.iter().find(|it| *it == Feature::Disk.as_str()).cloned());
         let mut tally = Tally::new(policy, vec![NodeInfo::new(None, &ready)]);
         let _ = tally.add(&mut self.run());
         let mut report = tally.finish(false);
@@ -99,7 +103,9 @@ impl JudgedRace {
         let quiet = self.header.quiet_ms.map(|quiet| {
             format!("the driver has no `at_rest`, so {} of silence was taken for rest", Millis(quiet))
         });
-        [Some(totals), breaches, quiet, self.failure.clone()].into_iter().flatten()
+        [Some(totals), breaches, quiet, self.judgement.power_stayed_on.clone(), self.failure.clone()]
+            .into_iter()
+            .flatten()
     }
 }
 

@@ -26,6 +26,7 @@ mod join;
 mod machine;
 mod model;
 mod oracle;
+mod strikes;
 mod verdict;
 
 pub use crate::{

@@ -7,6 +7,7 @@ use inbox_protocol::open::{Event, EventKind, InputKind, MachineId};
 use crate::{
     join,
     machine::Machine,
+    strikes::Strikes,
     verdict::{Evidence, Finding, Judgement},
 };
 
@@ -17,6 +18,8 @@ use crate::{
 #[derive(Default)]
 pub struct Oracle {
     machines: BTreeMap<MachineId, Machine>,
+    /// Of the machines whose node has `disk`.
+    strikes: BTreeMap<MachineId, Strikes>,
     judgement: Judgement,
     events: usize,
 }
@@ -35,7 +38,14 @@ impl Oracle {
             }
             None => return,
         };
-        let findings = machine.observe(evidence, &mut self.judgement.coverage);
+        if let Some(strikes) = Strikes::if_declared(event) {
+            self.strikes.entry(id.clone()).or_insert(strikes);
+        }
+        let coverage = &mut self.judgement.coverage;
+        let findings = match self.strikes.get_mut(id) {
+            Some(strikes) => strikes.judge(evidence, machine, coverage),
+            None => machine.observe(evidence, coverage),
+        };
         self.judgement.record(findings);
     }
 

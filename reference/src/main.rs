@@ -3,7 +3,7 @@
 use std::{io, process::ExitCode};
 
 use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
-use inbox_protocol::open::{Input, InputKind, Node, NodeError, OpenNode, Reply, serve};
+use inbox_protocol::open::{Feature, Input, InputKind, Node, NodeError, OpenNode, Output, Reply, serve};
 use inbox_reference::{Driver, MapStore, RedbStore};
 
 /// The reference node of the inbox contract. It speaks the adapter protocol on standard input and
@@ -41,10 +41,14 @@ impl OpenNode for OnDisk {
         if let InputKind::Init(init) = &input.kind {
             self.0 = Some(Driver::new(RedbStore::in_folder(&init.data_dir)));
         }
-        self.0
-            .as_mut()
-            .ok_or_else(|| NodeError::new(inbox_reference::DriverError::NotStarted))?
-            .handle_open(input)
+        let driver =
+            self.0.as_mut().ok_or_else(|| NodeError::new(inbox_reference::DriverError::NotStarted))?;
+        let mut reply = driver.handle_open(input)?;
+        // The core cannot know that its store is a file in `data_dir`.
+        if let Some(Output::Ready(ready)) = reply.outputs.first_mut() {
+            ready.features.push(Feature::Disk.to_string());
+        }
+        Ok(reply)
     }
 }
 

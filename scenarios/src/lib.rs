@@ -6,7 +6,7 @@
 use include_dir::{Dir, include_dir};
 
 // In the contract's order, so that a node's first failure is its most basic.
-static FOLDERS: [Dir<'static>; 15] = [
+static FOLDERS: [Dir<'static>; 16] = [
     include_dir!("$CARGO_MANIFEST_DIR/core"),
     include_dir!("$CARGO_MANIFEST_DIR/queue"),
     include_dir!("$CARGO_MANIFEST_DIR/inbox"),
@@ -22,6 +22,7 @@ static FOLDERS: [Dir<'static>; 15] = [
     include_dir!("$CARGO_MANIFEST_DIR/deadline"),
     include_dir!("$CARGO_MANIFEST_DIR/bounce"),
     include_dir!("$CARGO_MANIFEST_DIR/sender"),
+    include_dir!("$CARGO_MANIFEST_DIR/disk"),
 ];
 
 /// Every scenario as its file's name and its YAML: folder by folder, and by name within each.

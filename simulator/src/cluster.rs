@@ -52,6 +52,10 @@ impl Implementation {
         &self.core
     }
 
+    pub(crate) fn factory(&self) -> Option<&dyn NodeFactory> {
+        if let Source::Factory(factory) = &self.source { Some(&**factory) } else { None }
+    }
+
     pub(crate) fn install(&self) -> io::Result<Host> {
         match &self.source {
             Source::Factory(factory) => Installed::new(&**factory).map(Host::Installed),

@@ -5,6 +5,7 @@ use std::{
     io,
     panic::{AssertUnwindSafe, catch_unwind},
     path::Path,
+    sync::Arc,
 };
 
 use inbox_protocol::open::{
@@ -12,7 +13,12 @@ use inbox_protocol::open::{
     Session, SessionId, SessionState,
 };
 
-use crate::{Ending, live::LiveNode, process::TempFolder};
+use crate::{
+    Ending,
+    disk::{Disk, OutOfReach},
+    live::LiveNode,
+    process::TempFolder,
+};
 
 /// The `data_dir` in every trace. The real one differs from run to run.
 const RECORDED_DATA_DIR: &str = "data";
@@ -52,6 +58,24 @@ impl Host {
         }
     }
 
+    /// Its disk, if that is watched.
+    pub fn disk(&self) -> Option<&Disk> {
+        if let Self::Installed(installed) = self { installed.disk.as_deref() } else { None }
+    }
+
+    /// Puts the nodes that it starts from now on under watch, so that their disk can be struck.
+    pub fn watch_disk(&mut self, factory: Option<&dyn NodeFactory>) -> Result<(), OutOfReach> {
+        let (Self::Installed(installed), Some(factory)) = (self, factory) else {
+            return Err(OutOfReach::no_process());
+        };
+        let disk = Arc::new(Disk::new(installed.folder.as_ref().ok_or_else(OutOfReach::no_process)?.path())?);
+        let watcher = disk.clone();
+        let processes = factory.install_as_processes(Arc::new(move |command| watcher.watch(command)));
+        (installed.installation, installed.disk) =
+            (processes.ok_or_else(OutOfReach::no_process)?, Some(disk));
+        Ok(())
+    }
+
     pub fn kill(&mut self) {
         match self {
             Self::Installed(installed) => installed.kill(),
@@ -78,13 +102,14 @@ impl Host {
 pub(crate) struct Installed {
     node: Option<Box<dyn Node>>,
     installation: Box<dyn Installation>,
+    disk: Option<Arc<Disk>>,
     folder: Option<TempFolder>,
 }
 
 impl Installed {
     pub fn new(factory: &dyn NodeFactory) -> io::Result<Self> {
         let folder = factory.uses_data_dir().then(TempFolder::new).transpose()?;
-        Ok(Self { node: None, installation: factory.install(), folder })
+        Ok(Self { node: None, installation: factory.install(), disk: None, folder })
     }
 
     /// Gives the node an input, and starts it first if it is down. A panic is a missing reply.
@@ -92,6 +117,8 @@ impl Installed {
         catch_unwind(AssertUnwindSafe(|| match &mut self.node {
             Some(node) => node.handle_open(input),
             None => {
+                // The disk remembers a failure, and the next strike is skipped for it.
+                let _ = self.disk.as_deref().map(Disk::outlive_kill);
                 let input = with_folder(input, self.folder.as_ref().map(TempFolder::path));
                 self.node.insert(self.installation.start()?).handle_open(&input)
             }

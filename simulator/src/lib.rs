@@ -7,6 +7,7 @@
 mod clock;
 mod cluster;
 mod countdown;
+pub mod disk;
 mod generate;
 mod host;
 mod ledger;

@@ -3,6 +3,7 @@
 mod adapter_guide;
 mod bad_adapters;
 mod baseline;
+mod disk;
 mod drivers;
 mod explain;
 mod features;

@@ -191,3 +191,23 @@ FROM-1:
     < offer call=1 messages=[m1] from={"machine":"a","session_id":"s2"}
   wrong: |
     < offer call=1 messages=[m1] from=null
+
+DISK-1:
+  why: A kill leaves unsynced writes in the system's cache, and a loss of power does not. A receipt must outlast both.
+  edges:
+    - A file that was never synced comes back empty, even if it was renamed over one that was.
+    - Creating, renaming and removing a file last at once, so a folder needs no sync.
+    - SQLite in WAL mode needs `synchronous = FULL`.
+
+DISK-2:
+  why: A node is not killed only between two inputs, and its files must make sense at every moment.
+  edges:
+    - A log must skip a last line that was cut short, and must not append to it.
+    - Emptying a file and writing it again loses all of it to a kill in between.
+    - The request that was cut off may or may not have counted. Its repeat says which.
+
+DISK-3:
+  why: A caller that is told of a full disk can try again. One that is told `queued` will not.
+  edges:
+    - A sync can fail after its write has passed, so the record may be there at the next start.
+    - A rejection with `storage_error` does not use up the key.

@@ -36,6 +36,7 @@ impl Describer<'_> {
             }
             EventKind::Broken { input, .. } => format!("{} -> no valid reply", self.input(input)),
             EventKind::Kill { .. } => "node is killed".to_owned(),
+            EventKind::Strike { detail, .. } => format!("node meets {detail}"),
             EventKind::ClockStep { from_ms, to_ms, .. } => phrase::clock_step(*from_ms, *to_ms),
             EventKind::Clock { .. } => "time has passed".to_owned(),
             EventKind::World(event) => phrase::world(event),

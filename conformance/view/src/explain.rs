@@ -38,8 +38,12 @@ struct Note {
     fault: Option<String>,
     edges: Vec<String>,
     /// The start of an exchange, and two ways to go on. A test has the oracle judge both.
+    /// None of them can show what happens to a disk.
+    #[serde(default)]
     before: String,
+    #[serde(default)]
     right: String,
+    #[serde(default)]
     wrong: String,
 }
 
@@ -62,7 +66,8 @@ pub fn explain(rule: impl Into<RuleId>) -> String {
         ("Right".into(), textwrap::indent(&note.right, "    ")),
         ("Wrong".into(), textwrap::indent(&note.wrong, "    ")),
     ];
-    sections.map(|(heading, body)| format!("{heading}\n{body}")).join("\n")
+    let shown = sections.len() - if note.right.is_empty() { 3 } else { 0 };
+    sections.map(|(heading, body)| format!("{heading}\n{body}"))[..shown].join("\n")
 }
 
 pub(crate) fn reason(rule: RuleId) -> &'static str {

@@ -139,10 +139,13 @@ pub enum Event {
     HungUp { call: Place },
     /// Began a kill.
     Kill { power_cut: bool },
-    /// Had read all that the dead process wrote. A power cut names the writes that it took back.
+    /// Had read all that the dead process wrote. A power cut names the writes that it took back, or says why it
+    /// could not be made.
     Dead {
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         lost: Vec<String>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        power_stayed_on: Option<String>,
     },
     /// Was done with the session.
     Close,
@@ -189,8 +192,8 @@ impl fmt::Display for Event {
             Self::HungUp { .. } => write!(f, "the runtime has closed its model call"),
             Self::Kill { power_cut: false } => write!(f, "kill"),
             Self::Kill { power_cut: true } => write!(f, "power cut"),
-            Self::Dead { lost } if lost.is_empty() => write!(f, "restart"),
-            Self::Dead { lost } => write!(f, "restart, without {}", lost.join("; ")),
+            Self::Dead { lost, .. } if lost.is_empty() => write!(f, "restart"),
+            Self::Dead { lost, .. } => write!(f, "restart, without {}", lost.join("; ")),
             Self::Close => write!(f, "the session is done"),
             Self::Failure { problem } => write!(f, "{problem}"),
         }

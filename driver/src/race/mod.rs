@@ -66,8 +66,13 @@ impl Race {
     /// Starts the driver, and learns from a session that is not judged what it can do.
     pub fn start(driver: DriverCommand, settings: Settings) -> Result<Self, DriverError> {
         let name = RandomState::new().hash_one(0) as u32 >> 8;
-        let mut race =
-            Self { runtime: Runtime::start(driver)?, settings, name, has_rest: true, can_abort: false };
+        let mut race = Self {
+            runtime: Runtime::start(driver, settings.kills)?,
+            settings,
+            name,
+            has_rest: true,
+            can_abort: false,
+        };
         match race.warm_up() {
             Ok(abilities) => (race.has_rest, race.can_abort) = abilities,
             Err(Halt::Failed(error)) => return Err(error),
@@ -165,7 +170,7 @@ impl Race {
             seed: self.settings.seed,
             callers: self.settings.callers.max(1).into(),
             can_abort: self.can_abort,
-            cuts_power: false,
+            cuts_power: self.runtime.has(Feature::Disk),
         };
         let stage = &self.runtime.stage;
         loop {

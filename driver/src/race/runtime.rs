@@ -6,7 +6,10 @@ use std::{
 };
 
 use inbox_protocol::open::Feature;
-use inbox_simulator::process::TempFolder;
+use inbox_simulator::{
+    disk::{Disk, OutOfReach},
+    process::TempFolder,
+};
 
 use super::{
     history::Event,
@@ -29,22 +32,56 @@ pub(super) struct Runtime {
     pub model: Model,
     pub declared: Started,
     pub envelopes: Envelopes,
-    data_dir: TempFolder,
+    folder: Folder,
+}
+
+/// The runtime's `data_dir`.
+struct Folder {
+    /// Its watch, if the power is to be cut.
+    disk: Option<Result<Disk, OutOfReach>>,
+    path: TempFolder,
+}
+
+impl Folder {
+    fn new(is_watched: bool) -> Result<Self, DriverError> {
+        let path = TempFolder::new()
+            .map_err(|error| DriverError::new(format!("cannot make the runtime's data_dir: {error}")))?;
+        Ok(Self { disk: is_watched.then(|| Disk::new(path.path())), path })
+    }
+
+    /// What a kill does to the files.
+    fn meet_kill(&self, power_cut: bool) -> Event {
+        let lost = match &self.disk {
+            Some(Ok(disk)) if power_cut => disk.cut_power(),
+            Some(Ok(disk)) => disk.outlive_kill().map(|()| Vec::new()),
+            Some(Err(cause)) => Err(cause.clone()),
+            None => Ok(Vec::new()),
+        };
+        Event::Dead {
+            power_stayed_on: lost.as_ref().err().map(OutOfReach::to_string),
+            lost: lost.unwrap_or_default(),
+        }
+    }
 }
 
 impl Runtime {
-    pub(super) fn start(command: DriverCommand) -> Result<Self, DriverError> {
+    pub(super) fn start(command: DriverCommand, kills: bool) -> Result<Self, DriverError> {
         let stage = Arc::new(Stage::new());
         let holder = stage.clone();
         let model = Model::start(move |call| holder.take(call))
             .map_err(|error| DriverError::new(format!("the model cannot listen on loopback: {error}")))?;
-        let data_dir = TempFolder::new()
-            .map_err(|error| DriverError::new(format!("cannot make the runtime's data_dir: {error}")))?;
-        let (link, declared) = spawn(&command, &model, &data_dir)?;
+        let mut folder = Folder::new(false)?;
+        let (mut link, mut declared) = spawn(&command, &model, &folder)?;
+        // A watch begins with its process, and only now is it known that one is wanted.
+        if kills && declared.features.iter().any(|name| name == Feature::Disk.as_str()) {
+            link.stop();
+            folder = Folder::new(true)?;
+            (link, declared) = spawn(&command, &model, &folder)?;
+        }
         declared.ready()?;
         let envelopes = Envelopes::new(&declared.envelopes).map_err(|error| link.error(error))?;
         stage.change(|state| (state.link, state.process) = (Some(Arc::new(link)), Process::Up));
-        Ok(Self { stage, command, model, declared, envelopes, data_dir })
+        Ok(Self { stage, command, model, declared, envelopes, folder })
     }
 
     pub(super) fn has(&self, feature: Feature) -> bool {
@@ -52,13 +89,14 @@ impl Runtime {
     }
 
     /// Sees a kill through, and starts another process.
-    pub(super) fn restart(&self, _power_cut: bool) -> Result<(), DriverError> {
+    pub(super) fn restart(&self, power_cut: bool) -> Result<(), DriverError> {
         let began = Instant::now();
         let dying = self.stage.lock().link.take();
         dying.iter().for_each(|link| link.kill());
         self.model.await_hang_ups(HANGING_UP);
+        let dead = self.folder.meet_kill(power_cut);
         self.stage.change(|state| {
-            state.note(None, Event::Dead { lost: Vec::new() });
+            state.note(None, dead);
             for session in state.sessions.values_mut() {
                 session.held.clear();
                 session.aborted.clear();
@@ -66,7 +104,7 @@ impl Runtime {
                 session.is_recovering = session.entries.iter().any(|entry| entry.session.is_some());
             }
         });
-        let (link, _) = spawn(&self.command, &self.model, &self.data_dir)?;
+        let (link, _) = spawn(&self.command, &self.model, &self.folder)?;
         self.stage.change(|state| {
             (state.link, state.process) = (Some(Arc::new(link)), Process::Up);
             // Restarts get at most half of the time, however slow they are.
@@ -99,13 +137,11 @@ impl Drop for Runtime {
     }
 }
 
-fn spawn(
-    command: &DriverCommand,
-    model: &Model,
-    data_dir: &TempFolder,
-) -> Result<(Link, Started), DriverError> {
-    let link = Link::spawn(command)?;
-    let (model_url, data_dir) = (model.url().to_owned(), data_dir.path().to_owned());
+fn spawn(command: &DriverCommand, model: &Model, folder: &Folder) -> Result<(Link, Started), DriverError> {
+    let link = Link::spawn_with(command, |command| {
+        folder.disk.iter().flatten().for_each(|disk| disk.watch(command))
+    })?;
+    let (model_url, data_dir) = (model.url().to_owned(), folder.path.path().to_owned());
     let started = link.call(Start { protocol: PROTOCOL_VERSION, model_url, data_dir })?;
     Ok((link, started))
 }

@@ -86,7 +86,10 @@ impl Author {
             "silence" => _ = self.note(Event::Silence { waited_ms: 10_000 }),
             "killing" | "cutting" => _ = self.note(Event::Kill { power_cut: has("cutting") }),
             "dead" => {
-                self.note(Event::Dead { lost: Vec::new() });
+                self.note(Event::Dead {
+                    lost: Vec::new(),
+                    power_stayed_on: has("unreached").then(String::new),
+                });
                 self.open.clear();
             }
             "kill" => [["killing"], ["dead"]].iter().for_each(|words| self.step(words)),
@@ -172,6 +175,7 @@ fn mail_is_lost_across_a_kill_or_a_power_cut() {
     breaks(RuleId::Keep1, "call, mail 1, tool, kill, drain");
     breaks(RuleId::Keep1, "call, mail 1, end, killing, call, dead, drain");
     breaks(RuleId::Disk1, "call, mail 1, cut, drain");
+    breaks(RuleId::Keep1, "call, mail 1, cutting, dead unreached, drain");
     breaks(RuleId::Keep1, "call, mail 1, cut, call, kill, drain");
 }
 

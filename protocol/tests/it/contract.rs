@@ -1,4 +1,4 @@
-use inbox_protocol::{Claim, Feature, Level, Param, Params, RuleId};
+use inbox_protocol::{Claim, Level, Param, Params, RuleId};
 
 fn page(name: &str) -> String {
     std::fs::read_to_string(format!("{}/../docs/{name}.md", env!("CARGO_MANIFEST_DIR"))).unwrap()
@@ -21,8 +21,7 @@ fn the_catalogue_is_the_contracts_rules_word_for_word() {
         let dagger = if rule.is_extension() { " †" } else { "" };
         (rule.claim().map(Claim::as_str), format!("| {rule} | {level}{dagger} | {} |", rule.text()))
     };
-    let rules = RuleId::ALL.iter().filter(|rule| rule.claim() != Some(Feature::Disk.into()));
-    assert_eq!(documented, rules.map(row).collect::<Vec<_>>());
+    assert_eq!(documented, RuleId::ALL.iter().map(row).collect::<Vec<_>>());
 }
 
 #[test]

@@ -64,9 +64,13 @@ fn covering(suite: &Suite, rule: RuleId, claims: Claims) -> usize {
 #[test]
 fn every_rule_is_covered_by_a_scenario_that_needs_nothing_more() {
     let suite = Suite::embedded();
-    for &rule in RuleId::ALL.iter().filter(|rule| rule.claim() != Some(Feature::Disk.into())) {
-        // Without an urgent mode, no request is ever undecided.
-        let more = (rule == RuleId::Door1).then_some(Feature::Now.into());
+    for &rule in RuleId::ALL {
+        let more = match rule {
+            // Without an urgent mode, no request is ever undecided.
+            RuleId::Door1 => Some(Feature::Now.into()),
+            RuleId::Disk2 | RuleId::Disk3 => Some(Feature::Keys.into()),
+            _ => None,
+        };
         assert!(covering(&suite, rule, with_their_needs(rule.claim().into_iter().chain(more))) > 0, "{rule}");
     }
 }

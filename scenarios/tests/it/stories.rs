@@ -1,6 +1,6 @@
 //! The reference's receipt story in each scenario. `cargo insta review` shows a change as a diff.
 
-use inbox_conformance::{Harness, RunStatus, Scenario, Suite};
+use inbox_conformance::{Harness, RunStatus, Scenario, Suite, protocol::Feature};
 use inbox_reference::InMemory;
 
 fn reference() -> Harness {
@@ -20,7 +20,10 @@ fn story(harness: &Harness, scenario: &Scenario) -> String {
 #[test]
 fn the_reference_passes_each_scenario_and_tells_its_story() {
     let harness = reference();
-    for scenario in Suite::embedded().scenarios() {
+    // In process it has no disk to strike. `evidence/disk/measure` gives those scenarios to its binary.
+    for scenario in
+        Suite::embedded().scenarios().iter().filter(|it| !it.claims().contains(&Feature::Disk.into()))
+    {
         insta::with_settings!({
             snapshot_path => "../../snapshots",
             prepend_module_to_snapshot => false,

@@ -15,7 +15,7 @@ use std::{ffi::OsString, fmt, process::Command, sync::Arc, time::Duration};
 
 pub use diagnose::{not_started, quote};
 use inbox_protocol::open::{
-    Input, InputKind, Installation, MachineId, Node, NodeError, NodeFactory, OpenNode, Output, Reply,
+    Input, InputKind, Installation, MachineId, Node, NodeError, NodeFactory, OpenNode, Output, Prepare, Reply,
 };
 pub use log::LogTail;
 use pipes::{Fault, Pipes};
@@ -59,6 +59,8 @@ pub struct Adapter {
     reply_timeout: Duration,
     tap: Option<Tap>,
     standby: Standby,
+    /// With this, each node is a new process.
+    prepare: Option<Prepare>,
 }
 
 impl Adapter {
@@ -70,6 +72,7 @@ impl Adapter {
             reply_timeout: DEFAULT_REPLY_TIMEOUT,
             tap: None,
             standby: Standby::default(),
+            prepare: None,
         }
     }
 
@@ -98,6 +101,7 @@ impl Adapter {
     fn spawn(&self) -> Result<Pipes, NodeError> {
         let mut command = Command::new(&self.program);
         command.args(&self.args);
+        self.prepare.iter().for_each(|prepare| prepare(&mut command));
         Pipes::spawn(command).map_err(|cause| diagnose::not_started(&self.program, &cause))
     }
 }
@@ -114,6 +118,10 @@ impl NodeFactory for Adapter {
     fn install(&self) -> Box<dyn Installation> {
         let adapter = self.clone();
         Box::new(move || adapter.start())
+    }
+
+    fn install_as_processes(&self, prepare: Prepare) -> Option<Box<dyn Installation>> {
+        Some(Self { standby: Standby::default(), prepare: Some(prepare), ..self.clone() }.install())
     }
 }
 
@@ -168,7 +176,9 @@ impl OpenNode for Process {
         }
         let reply = reply.map_err(|error| NodeError { stderr: self.pipes.log_tail(), ..error });
         match reply.as_ref().map(|reply| reply.outputs.first()) {
-            Ok(Some(Output::Ready(ready))) => self.is_reusable = ready.reusable == Some(true),
+            Ok(Some(Output::Ready(ready))) => {
+                self.is_reusable = ready.reusable == Some(true) && self.adapter.prepare.is_none()
+            }
             Ok(_) => {}
             Err(_) => self.is_reusable = false,
         }

@@ -34,7 +34,7 @@ use serde::{Deserialize, Serialize};
 pub use setup::SessionSetup;
 pub use step::{
     Advance, Answer, Crash, Cut, Door, DoorAnswer, Hub, HubAction, InputType, Network, SessionChange, Step,
-    StepClock,
+    StepClock, Strike,
 };
 pub use validate::Invalid;
 pub(crate) use validate::MAX_MACHINES;

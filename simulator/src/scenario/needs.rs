@@ -45,6 +45,8 @@ impl Step {
             Self::Read(_) | Self::Inspect(_) | Self::End(_) | Self::StepClock(_) => claims![Wake],
             Self::Kill(_) | Self::Start(_) | Self::Restart(_) => claims![Restart],
             Self::PowerOff(_) | Self::PowerOn(_) => claims![Wake],
+            Self::CutPower(_) => claims![Feature::Disk],
+            Self::Strike(_) => claims![Feature::Disk, Keys],
             Self::Crash(crash) => claims![Durable where crash.lose_reply, Restart],
             Self::Hub(_) | Self::Release(_) | Self::Replay(_) | Self::Network(_) => claims![Carrier],
             Self::Partition(_) | Self::Cut(_) | Self::Repair(_) => claims![Carrier],

@@ -105,6 +105,7 @@ impl Step {
             }
             Self::Crash(crash) => each_cleared!(crash; skip, lose_reply).map(Self::Crash).collect(),
             Self::Advance(advance) => each_cleared!(advance; max_inputs).map(Self::Advance).collect(),
+            Self::CutPower(machine) => vec![Self::Restart(machine.clone())],
             Self::PowerOff(machine) => vec![Self::Kill(machine.clone())],
             Self::PowerOn(machine) => vec![Self::Start(machine.clone())],
             Self::Turns(session) => vec![Self::Idle(session.clone())],

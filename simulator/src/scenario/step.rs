@@ -1,6 +1,8 @@
 //! The verbs of a scenario.
 
-use inbox_protocol::open::{Caller, InputKind, MachineId, OfferOutcome, SessionState, TurnEnd};
+use std::num::NonZero;
+
+use inbox_protocol::open::{Caller, DiskFault, InputKind, MachineId, OfferOutcome, SessionState, TurnEnd};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
@@ -61,6 +63,10 @@ pub enum Step {
     Restart(MachineId),
     /// Sets a trap that kills a node right after a later reply.
     Crash(Crash),
+    /// Kills a node, takes back what it has not synced, and starts it again.
+    CutPower(MachineId),
+    /// Has a fault of the disk meet each file operation of a request.
+    Strike(Strike),
     /// Takes down a machine and its node, or `hub`.
     PowerOff(MachineId),
     /// Brings back a machine and its node, or `hub`.
@@ -250,6 +256,19 @@ pub struct Crash {
     /// The node starts again at once.
     #[serde(default, skip_serializing_if = "is_default")]
     pub restart: bool,
+}
+
+/// Keyed requests to a busy session, each of which meets a fault of the disk at one file operation.
+#[skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Strike {
+    /// The session.
+    pub to: SessionRef,
+    /// The fault.
+    pub with: DiskFault,
+    /// Which of the operations that the fault applies to, counted from 1. The default is each in turn.
+    pub at: Option<NonZero<u32>>,
 }
 
 /// The `type` of an input.

@@ -154,6 +154,8 @@ impl<'a> Names<'a> {
                 self.host(&cut.from).and(self.host(&cut.to))?;
                 require((cut.from.as_str() == HUB) != (cut.to.as_str() == HUB), "one end of a link is `hub`")
             }
+            Step::CutPower(on) => self.machine(on),
+            Step::Strike(strike) => self.session(&strike.to),
             Step::Crash(crash) => self.machine(&crash.machine),
             Step::StepClock(step) => self.machine(&step.machine).and(self.expr(&step.by)),
             Step::Advance(advance) => {

@@ -64,18 +64,35 @@ impl World<'_> {
         kind: InputKind,
         label: Option<&Label>,
     ) -> Flow<Arc<Event>> {
-        let machine = &mut self.machines[index];
-        let (id, mut input) = (machine.id.clone(), Input::new(kind, machine.clock.read(self.now)));
+        let input = self.input(index, kind);
+        let answered = self.machines[index].host.exchange(&input)?;
+        self.take_reply(index, input, answered, label)
+    }
+
+    /// An input that the node is about to be given.
+    pub(super) fn input(&mut self, index: usize, kind: InputKind) -> Input {
+        let mut input = Input::new(kind, self.machines[index].clock.read(self.now));
         input.monotonic_ms = Some(self.now);
         self.totals.inputs += 1;
-        let mut reply =
-            match machine.host.exchange(&input)?.and_then(|reply| self.check_reply(index, &input, reply)) {
-                Ok(reply) => reply,
-                Err(error) => {
-                    self.emit(EventKind::Broken { machine: id, input, error })?;
-                    return Err(Ending::Broken.into());
-                }
-            };
+        input
+    }
+
+    /// Records what came of an input, and acts on it.
+    pub(super) fn take_reply(
+        &mut self,
+        index: usize,
+        input: Input,
+        answered: Result<Reply, NodeError>,
+        label: Option<&Label>,
+    ) -> Flow<Arc<Event>> {
+        let id = self.machines[index].id.clone();
+        let mut reply = match answered.and_then(|reply| self.check_reply(index, &input, reply)) {
+            Ok(reply) => reply,
+            Err(error) => {
+                self.emit(EventKind::Broken { machine: id, input, error })?;
+                return Err(Ending::Broken.into());
+            }
+        };
         // The oracle keeps events as evidence, and a list of one output has room for four.
         reply.outputs.shrink_to_fit();
         let trap = self.spring_trap(index, &input.kind);

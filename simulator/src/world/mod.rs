@@ -17,6 +17,7 @@ mod requests;
 mod scope;
 mod sessions;
 mod steps;
+mod strikes;
 mod time;
 
 use std::{
@@ -154,10 +155,16 @@ impl<'a> World<'a> {
         let proposed = Params::from(scenario.proposed_params());
         let mut machines = IndexMap::new();
         for (id, sessions) in &scenario.machines {
-            let host = cluster
+            let mut host = cluster
                 .on(id)
                 .install()
                 .map_err(|error| Ending::Undecided(format!("cannot make a temporary folder: {error}")))?;
+            if scenario.steps.iter().any(|step| matches!(step, Step::CutPower(_) | Step::Strike(_)))
+                && cluster.on(id).declaration().has(inbox_protocol::Feature::Disk)
+            {
+                host.watch_disk(cluster.on(id).factory())
+                    .map_err(|cause| Ending::Skipped(cause.to_string()))?;
+            }
             let offset = scenario.clocks.get(id).and_then(|offset| offset.value(&*proposed));
             let clock = Clock::new(offset.unwrap_or_default());
             machines.insert(id.clone(), Machine::new(id.clone(), host, clock, sessions));

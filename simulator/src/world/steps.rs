@@ -45,6 +45,8 @@ impl World<'_> {
                 self.machines[machine].trap = Some(crash.clone());
                 Ok(())
             }
+            Step::CutPower(machine) => self.cut_power(self.machine(machine)?),
+            Step::Strike(strike) => self.strike(strike),
             Step::PowerOff(host) => self.power_off(self.host(host)?),
             Step::PowerOn(host) => self.power_on(self.host(host)?),
             Step::StepClock(step) => self.step_clock(step),

@@ -1,6 +1,7 @@
 //! The world as a node meets it. The node here is a stub, so that each test shows the world alone.
 
 mod broken;
+mod disk;
 mod doors;
 mod expectations;
 mod expressions;

@@ -93,6 +93,9 @@ impl Narrator {
             },
             EventKind::Kill { machine, .. } if self.powerless.contains(&Lane::Node(machine.clone())) => {}
             EventKind::Kill { machine, .. } => self.tell_of(machine, "is killed", Tone::Fault),
+            EventKind::Strike { machine, detail, .. } => {
+                self.tell_of(machine, format!("meets {detail}"), Tone::Fault)
+            }
             EventKind::ClockStep { machine, from_ms, to_ms } => {
                 self.tell_of(machine, phrase::clock_step(*from_ms, *to_ms), Tone::Fault);
             }

@@ -270,8 +270,9 @@ impl Facts {
                 // A dying runtime's last word on rest counts for nothing.
                 turn.questions.clear();
             }
-            Event::Dead { .. } => {
+            Event::Dead { ref power_stayed_on, .. } => {
                 let (began, power_cut) = turn.dying.unwrap_or((place, false));
+                let power_cut = power_cut && power_stayed_on.is_none();
                 self.kills.push(Kill {
                     began,
                     dead: place,

@@ -50,6 +50,8 @@ pub struct Judgement {
     pub kills: u64,
     /// How many power cuts.
     pub power_cuts: u64,
+    /// Why a power cut could not be made.
+    pub power_stayed_on: Option<String>,
     /// How many messages arrived.
     pub arrived: u64,
     /// How many did not, and may or may not have been owed: a kill met them, or the history ends too soon.
@@ -63,6 +65,7 @@ pub struct Judge {
     /// The first send of each message of an open session.
     sends: HashMap<Token, Entry>,
     judgement: Judgement,
+    is_cutting_power: bool,
     failure: Option<String>,
 }
 
@@ -77,6 +80,7 @@ impl Judge {
             open: BTreeMap::new(),
             sends: HashMap::new(),
             judgement: Judgement::default(),
+            is_cutting_power: false,
             failure: None,
         }
     }
@@ -87,7 +91,13 @@ impl Judge {
             match &entry.event {
                 Event::Kill { power_cut } => {
                     self.judgement.kills += 1;
-                    self.judgement.power_cuts += u64::from(*power_cut);
+                    self.is_cutting_power = *power_cut;
+                }
+                Event::Dead { power_stayed_on: None, .. } => {
+                    self.judgement.power_cuts += u64::from(self.is_cutting_power)
+                }
+                Event::Dead { power_stayed_on, .. } => {
+                    self.judgement.power_stayed_on.clone_from(power_stayed_on)
                 }
                 Event::Failure { problem } => self.failure = Some(problem.clone()),
                 _ => {}
