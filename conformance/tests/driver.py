@@ -16,10 +16,10 @@ sessions = {}
 class Session:
     """A conversation, and the mail that waits for it."""
 
-    def __init__(self, url):
+    def __init__(self, url: str) -> None:
         self.url, self.texts, self.waiting, self.turns = url, [], [], 0
 
-    def start(self, texts):
+    def start(self, texts: list[str]) -> None:
         """Start a turn with these texts."""
         if "trims" in QUIRKS:
             texts = [text.strip() for text in texts]
@@ -29,7 +29,7 @@ class Session:
         self.turns += 1
         threading.Thread(target=self.turn, daemon=True).start()
 
-    def turn(self):
+    def turn(self) -> None:
         """Call the model until it ends the turn, and go on with the mail."""
         order = "end" if "never-calls" in QUIRKS else "tool"
         while order == "tool":
@@ -41,19 +41,19 @@ class Session:
             if "forgets" not in QUIRKS and not (order == "fail" and "holds" in QUIRKS):
                 self.wake()
 
-    def ask(self):
+    def ask(self) -> str:
         """Make one model call."""
         with urlopen(f"{self.url}/turn", json.dumps({"texts": self.texts}).encode()) as response:
             return json.load(response)["do"]
 
-    def wake(self):
+    def wake(self) -> None:
         """Start a turn if mail waits."""
         if self.waiting and (not self.turns or "intrudes" in QUIRKS):
             mail, self.waiting = self.waiting, []
             self.start(mail * (2 if "repeats" in QUIRKS else 1))
 
 
-def do(op, call):
+def do(op: str, call: dict) -> dict:
     if op == "start":
         child = subprocess.Popen(["sleep", "600"])
         with open("children", "a") as children:
