@@ -14,7 +14,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        runtime: [pi, codex, opencode, claude-code, supercode]
+        runtime: [pi, codex, opencode, claude-code, langgraph, dbos, supercode]
     runs-on: ubuntu-24.04
     timeout-minutes: 180
     steps:

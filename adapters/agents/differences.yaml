@@ -1,36 +1,51 @@
-# Why each agent breaks the rules that it breaks. `direct` is the steps for ./direct that show it without the harness.
+# Why each runtime breaks the rules that it breaks. `direct` is the steps for ./direct that show it without the harness.
 
 - runtimes: [codex]
   rule: MSG-4
   what: After an interrupted turn Codex starts nothing from its queue, so even a message that is sent later waits for a turn that someone else starts.
   direct: [prompt=work, abort, send=A, prompt=more, finish]
 
-- runtimes: [claude-code, claude-code-mid-turn]
+- runtimes: [claude-code]
   rule: MSG-4
   what: A message of white space alone is accepted, but starts no turn and never reaches the model.
   direct: ["send= ", send=B]
 
-- runtimes: [codex-mid-turn]
-  rule: MSG-4
-  what: A message that was steered into a turn is lost if that turn is interrupted before its next model call.
-  direct: [prompt=work, send=A, abort, prompt=more, finish]
-
-- runtimes: [pi-mid-turn, codex-mid-turn, opencode-mid-turn, claude-code-mid-turn]
-  rule: QUEUE-1
-  what: The steering send puts the message into the running turn at its next model call, as it is meant to.
-  direct: [prompt=work, send=A, tool]
-
-- runtimes: [pi, codex, opencode, pi-mid-turn, codex-mid-turn, opencode-mid-turn]
-  rule: QUEUE-3
-  what: When a turn is interrupted, the mail that waited behind it starts no new turn.
-  direct: [prompt=work, send=A, abort]
-
-- runtimes: [pi, pi-mid-turn]
+- runtimes: [pi]
   rule: QUEUE-2
   what: After an interrupted turn, a new message starts a turn at once, ahead of the mail that still waits.
   direct: [prompt=work, send=A, abort, send=B, finish]
 
-- runtimes: [codex-mid-turn]
-  rule: QUEUE-2
-  what: A steered message is lost when its turn is interrupted, so the next message arrives in its place.
-  direct: [prompt=work, send=A, abort, send=B, finish]
+- runtimes: [pi, codex, opencode]
+  rule: QUEUE-3
+  what: When a turn is interrupted, the mail that waited behind it starts no new turn. For opencode, the same goes for a restart.
+  direct: [prompt=work, send=A, abort]
+
+- runtimes: [claude-code, dbos]
+  rule: KEY-1
+  what: Another text under a key that is in use gets no refusal, and is dropped.
+  direct: [prompt=work, send=A@k, send=B@k, finish, finish]
+
+- runtimes: [opencode]
+  rule: KEY-1
+  what: Another text under a key is refused, but `now` and `after_turn` are one mode to opencode, so a change between them is not.
+  direct: [prompt=work, send=A@k, now=A@k, send=B@k]
+
+- runtimes: [codex]
+  rule: STEER-2
+  what: A message that was steered into a turn is lost if that turn is interrupted before its next model call.
+  direct: [prompt=work, steer=A, abort, prompt=more, finish]
+
+- runtimes: [codex]
+  rule: AC-3
+  what: After an interrupted turn, a message for the idle session is accepted and starts no turn.
+  direct: [prompt=work, abort, now=A]
+
+- runtimes: [codex]
+  rule: CANCEL-1
+  what: A second withdrawal of a message is answered as if the message were unknown. Nor can steer mail be withdrawn.
+  direct: [prompt=work, send=A, cancel=A, cancel=A, steer=B, cancel=B]
+
+- runtimes: [claude-code]
+  rule: CANCEL-1
+  what: A second withdrawal of a message is answered as if the message were unknown.
+  direct: [prompt=work, send=A, cancel=A, cancel=A]

@@ -51,6 +51,7 @@
   source: "`src/mail_watch.rs`, `deliver_waiting_user_turns` and `src/mail_route.rs`, `type_user_turns` count no failure."
 - runtimes: [supercode-0.5.150]
   rule: OFF-4
+  in_marked_clause: true
   what: A refusal by the hub, or a hub that cannot be reached, starts the 30 days again, though the machine has not answered.
   source: "`src/mail_watch.rs`, `MailCarrier::tick` drops the machine's `MachineWait` after any pass of carries with no `offline` answer."
 - runtimes: [supercode-0.5.150, supercode-0.5.144]

@@ -13,6 +13,12 @@ from agent import turn
 from dbos import DBOS, SetEnqueueOptions, SetWorkflowID
 
 
+def turns(prefix: str, *statuses: str) -> list[str]:
+    """Return the ids of a session's workflows. SQLite's own match of a prefix ignores case."""
+    found = DBOS.list_workflows(workflow_id_prefix=prefix, status=list(statuses))
+    return [each.workflow_id for each in found if each.workflow_id.startswith(prefix)]
+
+
 def do(op: str, call: dict[str, Any]) -> dict[str, Any]:
     """Pass one call to DBOS, and return the fields of its answer."""
     if op == "start":
@@ -28,11 +34,10 @@ def do(op: str, call: dict[str, Any]) -> dict[str, Any]:
             folder.mkdir()
             (folder / "model_url").write_text(call["model_url"])
     elif op == "at_rest":
-        turns = DBOS.list_workflows(workflow_id_prefix=prefix, status=["ENQUEUED", "PENDING"])
-        return {"at_rest": not turns}
+        return {"at_rest": not turns(prefix, "ENQUEUED", "PENDING")}
     elif op == "abort":
-        for running in DBOS.list_workflows(workflow_id_prefix=prefix, status="PENDING"):
-            DBOS.cancel_workflow(running.workflow_id)
+        for running in turns(prefix, "PENDING"):
+            DBOS.cancel_workflow(running)
     else:
         workflow_id = prefix + call.get("idempotency_key", str(uuid4()))
         with SetWorkflowID(workflow_id), SetEnqueueOptions(queue_partition_key=prefix):

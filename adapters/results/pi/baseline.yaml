@@ -7,4 +7,11 @@ failures:
     mail that still waits.
 - rule: QUEUE-3
   scenario: aborted-turn-releases-mail
-  reason: When a turn is interrupted, the mail that waited behind it starts no new turn.
+  reason: >-
+    When a turn is interrupted, the mail that waited behind it starts no new turn.
+    For opencode, the same goes for a restart.
+- rule: QUEUE-3
+  scenario: steer-outlasts-broken-turns
+  reason: >-
+    When a turn is interrupted, the mail that waited behind it starts no new turn.
+    For opencode, the same goes for a restart.

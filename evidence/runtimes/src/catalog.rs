@@ -2,53 +2,53 @@
 
 use std::{path::PathBuf, process::Command, time::Duration};
 
-use inbox_conformance::{Adapter, Harness};
+use inbox_conformance::{Adapter, DriverCommand, Harness};
 
 use crate::{Result, files::root};
 
-const AGENTS: [&str; 4] = ["pi", "codex", "opencode", "claude-code"];
+const DRIVEN: [&str; 6] = ["pi", "codex", "opencode", "claude-code", "langgraph", "dbos"];
 const SUPERCODE_VERSIONS: [&str; 2] = ["0.5.150", "0.5.144"];
 
-/// Long enough for the slowest agent to start on a loaded machine.
-const REPLY_TIMEOUT: Duration = Duration::from_secs(300);
+/// Long enough for the slowest runtime on a loaded machine.
+const REPLY_TIMEOUT: Duration = Duration::from_secs(60);
+const SUPERCODE_TIMEOUT: Duration = Duration::from_secs(300);
+
+/// Every driver here has `at_rest`, so this is only how long a runtime gets to hang up on an aborted call.
+const QUIET: Duration = Duration::from_secs(20);
 
 /// One row of the scorecard.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Runtime {
-    Agent { name: &'static str, mid_turn: bool },
+    Driven { name: &'static str },
     Supercode { version: &'static str },
 }
 
 impl Runtime {
     pub fn all() -> impl Iterator<Item = Self> {
-        let agents = |mid_turn| AGENTS.map(|name| Self::Agent { name, mid_turn });
         let supercode = SUPERCODE_VERSIONS.map(|version| Self::Supercode { version });
-        supercode.into_iter().chain(agents(false)).chain(agents(true))
+        DRIVEN.map(|name| Self::Driven { name }).into_iter().chain(supercode)
     }
 
-    /// The rows that `name` stands for: those of a family, such as `pi` or `supercode`, or a single one.
+    /// The row of this name, or for `supercode` both.
     pub fn named(name: &str) -> Result<Vec<Self>> {
-        let rows = Vec::from_iter(Self::all().filter(|row| row.family() == name || row.name() == name));
+        let is_named = |row: &Self| row.name() == name || (name == "supercode" && !row.is_driven());
+        let rows = Vec::from_iter(Self::all().filter(is_named));
         if rows.is_empty() {
             let names = Vec::from_iter(Self::all().map(Self::name)).join(", ");
-            return Err(format!("no runtime is named `{name}`; choose from supercode, {names}").into());
+            return Err(format!("no runtime is named `{name}`; choose from {names}, supercode").into());
         }
         Ok(rows)
     }
 
     pub fn name(self) -> String {
         match self {
-            Self::Agent { name, mid_turn: false } => name.to_owned(),
-            Self::Agent { name, mid_turn: true } => format!("{name}-mid-turn"),
+            Self::Driven { name } => name.to_owned(),
             Self::Supercode { version } => format!("supercode-{version}"),
         }
     }
 
-    pub fn family(self) -> &'static str {
-        match self {
-            Self::Agent { name, .. } => name,
-            Self::Supercode { .. } => "supercode",
-        }
+    pub fn is_driven(self) -> bool {
+        matches!(self, Self::Driven { .. })
     }
 
     /// Where its results are kept, from the repository's root.
@@ -62,42 +62,35 @@ impl Runtime {
 
     /// How many seeds it is given, from 0. One of supercode's can hold thirty days of probes.
     pub fn seeds(self) -> u64 {
-        match self {
-            Self::Agent { .. } => 5,
-            Self::Supercode { .. } => 3,
-        }
+        if self.is_driven() { 2 } else { 3 }
     }
 
     pub fn install(self) -> Result {
-        let (agent, version) = match self {
-            Self::Agent { name, .. } => (Some(name), None),
-            Self::Supercode { version } => (None, Some(version)),
+        let mut install = Command::new(root().join("adapters/agents/install"));
+        match self {
+            Self::Driven { name } => output_of(install.arg(name))?,
+            Self::Supercode { version } => {
+                // With no runtime named, this installs only the sandbox.
+                output_of(&mut install)?;
+                output_of(Command::new(root().join("adapters/supercode/build")).arg(version))?
+            }
         };
-        // With no agent named, this installs only the sandbox.
-        output_of(Command::new(root().join("adapters/agents/install")).args(agent))?;
-        if let Some(version) = version {
-            output_of(Command::new(root().join("adapters/supercode/build")).arg(version))?;
-        }
         Ok(())
     }
 
-    /// The adapter's arguments.
-    pub fn args(self) -> Vec<&'static str> {
-        match self {
-            Self::Agent { name, mid_turn: false } => vec![name],
-            Self::Agent { name, mid_turn: true } => vec![name, "--mid-turn"],
-            Self::Supercode { version } => vec![version],
-        }
-    }
-
-    /// A harness around its adapter, for which a broken SHOULD counts too.
+    /// A harness around it, for which a broken SHOULD counts too.
     pub fn harness(self) -> Result<Harness> {
-        let program = match self {
-            Self::Agent { .. } => "adapters/agents/run",
-            Self::Supercode { .. } => "adapters/supercode/run",
+        let harness = match self {
+            Self::Driven { name } => {
+                let driver = DriverCommand::new(root().join("adapters/agents/drive"), [name]);
+                Harness::driven(driver.reply_timeout(REPLY_TIMEOUT).quiet(QUIET))?
+            }
+            Self::Supercode { version } => {
+                let adapter = Adapter::new(root().join("adapters/supercode/run"), [version]);
+                Harness::new(adapter.reply_timeout(SUPERCODE_TIMEOUT))?
+            }
         };
-        let adapter = Adapter::new(root().join(program), self.args()).reply_timeout(REPLY_TIMEOUT);
-        Ok(Harness::new(adapter)?.strict(true).jobs(1))
+        Ok(harness.strict(true).jobs(1))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::{path::Path, process::Command};
 
-use inbox_conformance::protocol::Rule;
+use inbox_conformance::protocol::RuleId;
 use serde::Deserialize;
 use serde_json::json;
 
@@ -21,9 +21,12 @@ const DIRECT: &str = "adapters/agents/direct";
 #[serde(deny_unknown_fields)]
 pub struct Difference {
     pub runtimes: Vec<String>,
-    pub rule: Rule,
+    pub rule: RuleId,
     /// What happens, in one sentence.
     pub what: String,
+    /// Whether it breaks only the rule's clause that is marked †.
+    #[serde(default)]
+    pub in_marked_clause: bool,
     /// The run to shrink, if the one with the fewest steps shows something else or is slow.
     pub from: Option<String>,
     /// Where the runtime's source shows it.
@@ -65,7 +68,7 @@ impl Differences {
     /// Each broken rule has one explanation, and no other rule has any.
     pub fn check(&self, runtime: Runtime, record: &Record) -> Result {
         let explained = Vec::from_iter(self.of(runtime).map(|difference| difference.rule.as_str()));
-        let broken = Vec::from_iter(record.broken().map(Rule::as_str));
+        let broken = Vec::from_iter(record.broken().map(RuleId::as_str));
         if explained == broken {
             return Ok(());
         }
@@ -85,6 +88,12 @@ impl Differences {
 }
 
 impl Difference {
+    /// The rule's id, with a † if what is broken goes beyond both designs.
+    pub fn marked_rule(&self) -> String {
+        let mark = if self.rule.is_extension() || self.in_marked_clause { " †" } else { "" };
+        format!("{}{mark}", self.rule)
+    }
+
     pub fn runtimes(&self) -> impl Iterator<Item = Runtime> {
         Runtime::all().filter(|runtime| self.runtimes.contains(&runtime.name()))
     }
@@ -94,10 +103,11 @@ impl Difference {
         if self.direct.is_empty() {
             return Ok(());
         }
-        let args = Vec::from_iter(runtime.args().into_iter().chain(self.direct.iter().map(String::as_str)));
+        let name = runtime.name();
+        let args = Vec::from_iter([&name].into_iter().chain(&self.direct).map(String::as_str));
         let command = format!("$ {DIRECT} {}\n", shlex::try_join(args.iter().copied())?);
         let path = runtime.folder().join(format!("{}.txt", self.rule));
-        let head = format!("{command}{} {}\n", runtime.family(), record.version);
+        let head = format!("{command}{name} {}\n", record.version);
         if files::read(&path).is_ok_and(|kept| kept.starts_with(&head)) {
             return Ok(());
         }

@@ -27,7 +27,7 @@ type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask runtimes")]
 struct Args {
-    /// pi, codex, opencode, claude-code or supercode, or one row, such as pi-mid-turn [default: all]
+    /// pi, codex, opencode, claude-code, langgraph, dbos or supercode [default: all]
     name: Option<String>,
     /// Write nothing, and exit 1 if a row differs from the kept one
     #[arg(long)]

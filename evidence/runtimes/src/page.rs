@@ -2,19 +2,28 @@
 
 use std::path::Path;
 
-use inbox_conformance::protocol::{Level, Rule};
+use inbox_conformance::protocol::RuleId;
 
 use crate::{
     Result,
     catalog::Runtime,
     difference::{Difference, Differences},
     files,
-    record::{Cell, Record},
+    record::Record,
     shortest,
 };
 
 const PAGE: &str = "docs/runtimes.md";
 const README: &str = "README.md";
+
+const CRITERIA: [(RuleId, &str); 6] = [
+    (RuleId::Ac1, "busy: rejects"),
+    (RuleId::Ac2, "busy: queues"),
+    (RuleId::Ac3, "idle: at once"),
+    (RuleId::Ac4, "after the turn"),
+    (RuleId::Ac5, "a key, once"),
+    (RuleId::Ac6, "receipts"),
+];
 
 /// Every runtime's record, each broken rule with its explanation.
 pub struct Scorecard {
@@ -38,108 +47,113 @@ impl Scorecard {
     pub fn pages(&self) -> Result<[(&'static Path, String); 2]> {
         let mut page = files::read(Path::new(PAGE))?;
         for (part, text) in [
+            ("criteria", self.criteria(false)),
+            ("rules", self.rules(true)),
+            ("differences", self.explanations(true)),
+            ("supercode", self.rules(false)),
+            ("supercode-differences", self.explanations(false)),
             ("runs", self.runs()),
-            ("agents", self.rules(|runtime| matches!(runtime, Runtime::Agent { .. }))),
-            ("supercode", self.rules(|runtime| matches!(runtime, Runtime::Supercode { .. }))),
-            ("differences", self.explanations()?),
         ] {
             page = fill(PAGE, &page, part, &text)?;
         }
-        let readme = fill(README, &files::read(Path::new(README))?, "runtimes", &self.summary())?;
+        let readme = fill(README, &files::read(Path::new(README))?, "runtimes", &self.criteria(true))?;
         Ok([(Path::new(PAGE), page), (Path::new(README), readme)])
     }
 
-    fn summary(&self) -> String {
-        let rows = self.rows.iter().map(|(runtime, record)| {
-            let name = match runtime {
-                Runtime::Supercode { .. } => "supercode-harness".to_owned(),
-                Runtime::Agent { .. } => runtime.name(),
-            };
-            let passed = record.rules.values().filter(|cell| **cell == Cell::Passed).count();
-            let broken = |level| list(record.broken().filter(|rule| rule.level() == level));
-            let passes = format!("{passed} of {}", record.rules.len());
-            vec![name, record.version.clone(), passes, broken(Level::Must), broken(Level::Should)]
+    fn group(&self, driven: bool) -> impl Iterator<Item = &(Runtime, Record)> {
+        self.rows.iter().filter(move |(runtime, _)| runtime.is_driven() == driven)
+    }
+
+    /// Runtime by acceptance criterion.
+    fn criteria(&self, with_other_rules: bool) -> String {
+        let rows = self.group(true).map(|(runtime, record)| {
+            let cells =
+                CRITERIA.map(|(rule, _)| cell(record, rule).unwrap_or_else(|| "has no such mode".into()));
+            let others = self.differences.of(*runtime).filter(|difference| !is_criterion(difference.rule));
+            let others = with_other_rules.then(|| list(others.map(Difference::marked_rule)));
+            [format!("{} {}", runtime.name(), record.version)]
+                .into_iter()
+                .chain(cells)
+                .chain(others)
+                .collect()
         });
-        table(&["Runtime", "Version", "Rules passed", "Fails (MUST)", "Warns (SHOULD)"], rows)
+        let criteria = CRITERIA.map(|(rule, topic)| format!("{rule} {topic}"));
+        let others = with_other_rules.then_some("Other rules broken");
+        table(
+            &Vec::from_iter(["Runtime"].into_iter().chain(criteria.iter().map(String::as_str)).chain(others)),
+            rows,
+        )
     }
 
     fn runs(&self) -> String {
         let rows = self.rows.iter().map(|(runtime, record)| {
+            let profiles = record.profiles.iter().map(|profile| format!("`{profile}`"));
             vec![
                 format!("[{}](../{})", runtime.name(), runtime.folder().display()),
-                record.version.clone(),
-                list(record.profiles.iter().map(|profile| format!("`{profile}`"))),
+                list(profiles.chain(record.features.iter().map(|feature| format!("`{feature}`")))),
                 list(record.changed_params.iter().map(|(param, value)| format!("`{param}` {value}"))),
                 record.scenarios.to_string(),
                 record.seeds.to_string(),
             ]
         });
-        table(&["Runtime", "Version", "Profiles", "Own parameters", "Scenarios", "Seeds"], rows)
+        table(&["Runtime", "Judged on", "Own parameters", "Scenarios", "Seeds"], rows)
     }
 
-    /// Rule by runtime. A rule that none of them is judged on has no line.
-    fn rules(&self, is_shown: impl Fn(Runtime) -> bool) -> String {
-        let shown = Vec::from_iter(self.rows.iter().filter(|(runtime, _)| is_shown(*runtime)));
-        let judged =
-            Rule::ALL.iter().filter(|&&rule| shown.iter().any(|(_, record)| record.word(rule).is_some()));
-        let rows = judged.map(|&rule| {
-            let cells = shown.iter().map(|(runtime, record)| {
-                let word = record.word(rule).unwrap_or("-");
-                match self.differences.of(*runtime).find(|difference| difference.rule == rule) {
-                    Some(difference) => format!("[**{word}**](#{})", anchor(&heading(difference))),
-                    None => word.to_owned(),
-                }
+    /// Rule by runtime. A rule that none of them is judged on has no line, and nor has WIRE-1, which is not theirs
+    /// to keep.
+    fn rules(&self, driven: bool) -> String {
+        let is_judged = |rule| self.group(driven).any(|(_, record)| record.word(rule).is_some());
+        let shown = RuleId::ALL
+            .iter()
+            .filter(|&&rule| is_judged(rule) && !is_criterion(rule) && rule != RuleId::Wire1);
+        let rows = shown.map(|&rule| {
+            let cells = self.group(driven).map(|(runtime, record)| {
+                let mut differences = self.differences.of(*runtime);
+                let is_marked = differences.any(|it| it.rule == rule && it.in_marked_clause);
+                let mark = if is_marked { " its † clause" } else { "" };
+                cell(record, rule).map_or_else(|| "-".into(), |word| word + mark)
             });
             let mark = if rule.is_extension() { " †" } else { "" };
             [format!("{rule}{mark}")].into_iter().chain(cells).collect()
         });
-        let names = Vec::from_iter(shown.iter().map(|(runtime, _)| runtime.name()));
+        let names = Vec::from_iter(self.group(driven).map(|(runtime, _)| runtime.name()));
         table(&Vec::from_iter(["Rule"].into_iter().chain(names.iter().map(String::as_str))), rows)
     }
 
-    fn explanations(&self) -> Result<String> {
-        let sections: Result<Vec<_>> = self.differences.0.iter().map(explanation).collect();
-        Ok(sections?.join("\n"))
+    fn explanations(&self, driven: bool) -> String {
+        let shown =
+            self.differences.0.iter().filter(|it| it.runtimes().any(|runtime| runtime.is_driven() == driven));
+        table(&["Rule", "Shortest scenario", "What happens", "Confirmed"], shown.map(explanation))
     }
 }
 
-/// A difference's sentence, its confirmation, and each distinct shortest scenario.
-fn explanation(difference: &Difference) -> Result<String> {
-    let runtimes = Vec::from_iter(difference.runtimes());
+fn is_criterion(rule: RuleId) -> bool {
+    CRITERIA.iter().any(|(criterion, _)| *criterion == rule)
+}
+
+/// The word for `rule`, in bold if it is broken.
+fn cell(record: &Record, rule: RuleId) -> Option<String> {
+    let word = record.word(rule)?;
+    Some(if record.broken().any(|broken| broken == rule) { format!("**{word}**") } else { word.to_owned() })
+}
+
+fn explanation(difference: &Difference) -> Vec<String> {
     let links = |extension| {
-        list(runtimes.iter().map(|&runtime| {
+        list(difference.runtimes().map(|runtime| {
             let path = shortest::path_of(runtime, difference.rule).with_extension(extension);
-            format!("[{}](../{})", runtime.name(), path.display())
+            format!("[{}](../{})", runtime.name().trim_start_matches("supercode-"), path.display())
         }))
     };
-    let mut text = format!("### {}\n\n{}\n\n", heading(difference), difference.what);
-    let mut shown = Vec::new();
-    for &runtime in &runtimes {
-        let file = files::read(&shortest::path_of(runtime, difference.rule))?;
-        let lines = file.lines().filter(|line| !line.starts_with("id: ") && !line.starts_with("version: "));
-        let scenario = Vec::from_iter(lines).join("\n");
-        if !shown.contains(&scenario) {
-            text += &format!("```yaml\n{scenario}\n```\n\n");
-            shown.push(scenario);
-        }
-    }
-    text += &format!("Scenario: {}. Trace: {}.", links("yaml"), links(shortest::TRACE));
-    if !difference.direct.is_empty() {
-        text += &format!(" Without the harness: {}.", links("txt"));
-    }
-    if let Some(source) = &difference.source {
-        text += &format!(" In the source: {source}");
-    }
-    Ok(text + "\n")
-}
-
-fn heading(difference: &Difference) -> String {
-    format!("{}: {}", difference.rule, list(&difference.runtimes))
-}
-
-/// The id that GitHub gives a heading.
-fn anchor(heading: &str) -> String {
-    heading.to_lowercase().replace(' ', "-").replace(|c: char| !c.is_alphanumeric() && c != '-', "")
+    let clause = difference.rule.extension_clause().filter(|_| difference.in_marked_clause);
+    let clause =
+        clause.map(|clause| format!(" This breaks only \"{clause}\", which goes beyond both designs."));
+    let what = difference.what.clone() + &clause.unwrap_or_default();
+    vec![
+        difference.marked_rule(),
+        links("yaml"),
+        what,
+        difference.source.clone().unwrap_or_else(|| links("txt")),
+    ]
 }
 
 fn list(items: impl IntoIterator<Item: ToString>) -> String {
@@ -167,6 +181,7 @@ mod tests {
     use inbox_reference::InMemory;
 
     use super::*;
+    use crate::record::Cell;
 
     #[test]
     fn the_pages_show_the_kept_results() {
@@ -198,7 +213,7 @@ mod tests {
         let Scorecard { mut rows, differences } = Scorecard::load().unwrap();
         let (runtime, record) = rows.last_mut().unwrap();
         assert!(Differences(Vec::new()).check(*runtime, record).is_err());
-        record.rules.insert(Rule::Queue1, Cell::Passed);
+        record.rules.insert(RuleId::Msg2, Cell::Passed);
         assert!(differences.check(*runtime, record).is_err());
     }
 }

@@ -2,7 +2,7 @@
 
 use std::{fs, path::PathBuf, time::Duration};
 
-use inbox_conformance::{Budget, Harness, Scenario, Suite, protocol::Rule, to_yaml};
+use inbox_conformance::{Budget, Harness, Scenario, Suite, protocol::RuleId, to_yaml};
 
 use crate::{
     Result,
@@ -12,7 +12,7 @@ use crate::{
     record::{Cell, Record},
 };
 
-pub fn path_of(runtime: Runtime, rule: Rule) -> PathBuf {
+pub fn path_of(runtime: Runtime, rule: RuleId) -> PathBuf {
     runtime.folder().join(format!("{rule}.yaml"))
 }
 
@@ -21,7 +21,7 @@ pub const TRACE: &str = "trace.txt";
 
 /// Removes the scenarios, traces and transcripts of rules that are not broken.
 pub fn remove_stale(runtime: Runtime, record: &Record) -> Result {
-    for &rule in Rule::ALL.iter().filter(|&&rule| record.broken().all(|broken| broken != rule)) {
+    for &rule in RuleId::ALL.iter().filter(|&&rule| record.broken().all(|broken| broken != rule)) {
         let path = files::root().join(path_of(runtime, rule));
         for stale in
             [path.with_extension("txt"), path.with_extension(TRACE), path].iter().filter(|path| path.exists())
@@ -42,7 +42,7 @@ pub struct Finder<'a> {
 }
 
 impl Finder<'_> {
-    /// Every try of the shrinker starts the runtime anew. So a scenario that is kept for this difference,
+    /// Every try of the shrinker takes real seconds. So a scenario that is kept for this difference,
     /// its own or another runtime's, is taken if it breaks the rule.
     pub fn update(&self, difference: &Difference) -> Result {
         let (runtime, rule) = (self.runtime, difference.rule);

@@ -19,7 +19,6 @@ interface Line {
 
 interface Thread {
   id: string;
-  turns: Turn[];
 }
 
 interface Queued {
@@ -64,7 +63,7 @@ export const codex: Agent = {
   },
 
   async start(sharedUrl) {
-    const lastTurn = new Map<string, Turn | undefined>();
+    const lastTurn = new Map<string, Turn>();
     const started = new Set<string>();
     const server = new LineProcess<Line>(codexCommand(sharedUrl, ["app-server"]), ({ params }) => {
       if (params?.turn) lastTurn.set(params.threadId, params.turn);
@@ -97,12 +96,14 @@ export const codex: Agent = {
       return (await request<{ thread: Thread }>("thread/start", { config })).thread;
     };
 
+    const waitingIn = async (threadId: string) =>
+      (await request<{ data: Queued[] }>("thread/queue/list", { threadId })).data;
+
     return async (name, modelUrl) => {
-      const thread = await openThread(name, modelUrl);
-      const threadId = sessionIds.set(name, thread.id);
-      if (!lastTurn.has(threadId)) lastTurn.set(threadId, thread.turns.at(-1));
       // An item leaves `thread/queue/list` before its turn is announced, so the list can look empty too soon.
-      let queued = (await request<{ data: Queued[] }>("thread/queue/list", { threadId })).data;
+      const old = sessionIds.get(name);
+      let queued = old ? await waitingIn(old).catch(() => []) : [];
+      const threadId = sessionIds.set(name, (await openThread(name, modelUrl)).id);
       const said = (text: string) => ({ threadId, input: [{ type: "text", text }] });
       const startOrSteer = async (text: string) => {
         lastTurn.set(threadId, (await request<{ turn: Turn }>("turn/start", said(text))).turn);

@@ -16,7 +16,7 @@ interface Call extends Send {
   message_id: string;
 }
 
-/** Some agents take a process for each session, and the protocol closes none. No run needs as many as this. */
+/** Some agents take a process for each session, and the protocol closes none. So those of earlier runs are let go. */
 const MAX_SESSIONS = 8;
 
 process.on("uncaughtException", die);
@@ -40,6 +40,8 @@ async function start({ data_dir, model_url }: Call): Promise<object> {
 
 async function open({ session: name, model_url }: Call): Promise<object> {
   for (const [old, session] of [...sessions].slice(0, 1 - MAX_SESSIONS)) {
+    // The names of one run start alike.
+    if (old.split("-")[0] === name.split("-")[0]) continue;
     session.close?.();
     sessions.delete(old);
   }

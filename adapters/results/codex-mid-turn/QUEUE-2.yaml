@@ -1,9 +1,0 @@
-version: 1
-id: codex-mid-turn-queue-2
-needs: [queue]
-only_if: [queue_capacity >= 2]
-machines: {a: {s1: busy}}
-steps:
-  - send: {as: m1, to: s1}
-  - session: {name: s1, turn_end: aborted}
-  - send: {as: m2, to: s1}

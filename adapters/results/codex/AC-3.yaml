@@ -1,0 +1,13 @@
+id: idle-after-broken-turn
+about: A session whose turn was aborted, or ended in an error, is idle.
+needs: [now]
+uses: [immediate]
+covers: [AC-3]
+machines: {a: {s1: busy}}
+steps:
+  - session: {name: s1, turn_end: aborted}
+  - send: {as: m1, to: s1, delivery: immediate}
+  - expect: {receipt: m1, reason: delivered, rule: AC-3}
+  - session: {name: s1, turn_end: error}
+  - send: {as: m2, to: s1, delivery: now}
+  - expect: {receipt: m2, reason: delivered, rule: AC-3}
