@@ -1,4 +1,4 @@
-"""A node with the faults that its arguments name. They can also declare: `features=keys,now`."""
+"""A node with the faults that its arguments name, and what they declare: `features=keys,now`."""
 
 import json
 import os
