@@ -36,6 +36,11 @@ failures:
     A second withdrawal of a message is answered as if the message were unknown.
     Nor can steer mail be withdrawn.
 - rule: CANCEL-1
+  scenario: cancel-frees-its-place
+  reason: >-
+    A second withdrawal of a message is answered as if the message were unknown.
+    Nor can steer mail be withdrawn.
+- rule: CANCEL-1
   scenario: cancel-in-any-order
   reason: >-
     A second withdrawal of a message is answered as if the message were unknown.
