@@ -49,3 +49,8 @@
   rule: CANCEL-1
   what: A second withdrawal of a message is answered as if the message were unknown.
   direct: [prompt=work, send=A, cancel=A, cancel=A]
+
+- runtimes: [opencode]
+  rule: AC-3
+  what: When mail still waits after an interrupted turn, a message for the idle session starts a turn with that mail, and waits itself.
+  direct: [prompt=work, send=A, abort, now=B]
