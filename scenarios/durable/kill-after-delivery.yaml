@@ -2,7 +2,7 @@
 id: kill-after-delivery
 about: A kill right after the door says `ok`, or after a `read`, brings no second copy.
 needs: [durable]
-covers: [DUR-1, MSG-2]
+covers: [MSG-2]
 machines: {a: {s1: idle, s2: ended}}
 steps:
   - crash: {after: offer_result, lose_reply: true, restart: true}
