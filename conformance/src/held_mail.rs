@@ -13,10 +13,10 @@ pub(crate) fn is_excused(steps: &[Step]) -> bool {
             Step::Session(change) if matches!(change.turn_end, Some(TurnEnd::Aborted | TurnEnd::Error)) => {
                 (any_broken, may_hold) = (true, true);
             }
-            Step::Busy(_) => may_hold = false,
-            Step::Turns(_) | Step::Advance(_) | Step::Await(_) | Step::Drain if may_hold => return false,
+            Step::Busy(_) | Step::Drain => may_hold = false,
+            Step::Turns(_) | Step::Advance(_) | Step::Await(_) if may_hold => return false,
             _ => {}
         }
     }
-    any_broken && !may_hold
+    any_broken
 }

@@ -188,9 +188,10 @@ impl Case<'_> {
         self.model.has(promise) && self.model.is_unseen_since_start(self.message)
     }
 
-    /// Whether other mail of its session was withdrawn in that way, with no sign since of this or of an attempt.
+    /// Whether other mail of its session was withdrawn in that way, with no start since, and no sign of this or of
+    /// an attempt.
     fn disturbed_by(&self, way: fn(Withdrawn) -> bool) -> bool {
-        let last_sign = self.tracked.last_shown.min(self.mailbox.last_attempt);
+        let last_sign = self.tracked.last_shown.min(self.mailbox.last_attempt).max(self.model.started);
         self.mailbox.last_withdrawal.is_some_and(|last| way(last.how) && last.at.stamp > last_sign)
     }
 
