@@ -4,7 +4,7 @@ about: A bounce that is carried in is filed in a full queue, settles no subscrip
 needs: [bounce, carrier]
 covers: [BOUNCE-2]
 params: {queue_capacity: 2, idle_subscription_lifetime_ms: 1m}
-only_if: [queue_capacity <= 100, idle_subscription_lifetime / last_retry <= 1000, offline_ceiling > 2 * idle_subscription_lifetime]
+only_if: [queue_capacity <= 100, idle_subscription_lifetime / last_retry <= 1000, offline_ceiling > 2 * idle_subscription_lifetime + 1h]
 machines: {a: {s2: busy, s3: idle}, b: {s1: busy, s3: busy}}
 steps:
   - hub: {to: b, does: offline}

@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../../schemas/scenario.schema.json
 id: remote-receipts
 about: For another machine, `after_turn` is queued, `now` is downgraded and `immediate` is rejected, whatever is there.
-needs: [carrier, now]
+needs: [carrier, now, immediate]
 uses: [inbox]
 covers: [AC-4, AC-6, REQ-3]
 only_if: [queue_capacity >= 2]

@@ -106,7 +106,7 @@ fn own_offers_first<'a>(model: &Model, outputs: &mut [&'a Output]) -> Vec<&'a Me
         if let Some(offer) = outputs.iter().position(is_own).filter(|_| !ids.contains(&id)) {
             ids.push(id);
             if receipt < offer {
-                outputs[receipt..=offer].rotate_left(1);
+                outputs[receipt..=offer].rotate_right(1);
             }
         }
     }
