@@ -46,7 +46,7 @@ fn broken_shoulds_are_warnings_unless_strict() {
 #[test]
 fn lawful_nodes_pass_in_corners_that_few_seeds_reach() {
     let suite = Suite::load(&[concat!(env!("CARGO_MANIFEST_DIR"), "/tests/corners")]).unwrap();
-    for name in ["inverted", "warns-all"] {
+    for name in ["inverted", "warns-all", "featured-70"] {
         Harness::new(Lawful::named(name).unwrap().factory()).unwrap().run_suite(&suite).assert_conforms();
     }
 }
