@@ -40,7 +40,9 @@ fn a_node_that_cannot_be_struck_fairly_is_skipped_with_the_cause() {
 
 #[test]
 fn a_race_cuts_the_power() {
-    let driver = format!("python3 -B '{EVIDENCE}/races/driver.py' synced-after-receipt");
+    // A lost key or withdrawal has a name of its own, and could show first.
+    let driver =
+        format!("python3 -B '{EVIDENCE}/races/driver.py' synced-after-receipt --without keys cancel");
     let race = User::new();
     let mut command =
         race.command(&format!("race --kills --for 10m --fail-fast --reply-timeout 2m -- {driver}"));
