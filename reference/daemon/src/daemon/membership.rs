@@ -3,6 +3,7 @@
 use std::{collections::BTreeMap, mem, path::PathBuf};
 
 use inbox_protocol::open::{Caller, MessageId, SessionId, SessionState};
+use inbox_reference::WaitReason;
 use inbox_reference::{Record, StoreError};
 use serde::{Deserialize, Serialize};
 
@@ -161,11 +162,26 @@ impl Handle {
         caller: Caller,
         id: SessionId,
     ) -> Result<Vec<MessageId>, Refusal> {
-        self.ask(move |state| {
-            state.check_owner(&caller, &id)?;
-            state.core()?;
-            Ok(state.remove(&id))
-        })
-        .await
+        // A door that has just stopped leaves the session ended, and so its mail in an offer that is about to fail.
+        let mut tries_left = 200;
+        loop {
+            tries_left -= 1;
+            let (caller, id) = (caller.clone(), id.clone());
+            let removal = self.ask(move |state| {
+                state.check_owner(&caller, &id)?;
+                let waiting =
+                    state.catalog.mailbox(&id).into_iter().flat_map(|mailbox| mailbox.waiting.values());
+                let waiting: Vec<MessageId> = waiting.cloned().collect();
+                let core = state.core()?;
+                let mut statuses = waiting.iter().filter_map(|message_id| core.status(message_id));
+                let is_offering =
+                    statuses.any(|status| status.hold.is_some_and(|hold| hold.reason == WaitReason::Attempt));
+                Ok((!is_offering || tries_left == 0).then(|| state.remove(&id)))
+            });
+            if let Some(withdrawn) = removal.await? {
+                return Ok(withdrawn);
+            }
+            tokio::time::sleep(std::time::Duration::from_millis(10)).await;
+        }
     }
 }
