@@ -3,6 +3,7 @@
 use std::{collections::BTreeMap, ops::ControlFlow};
 
 use inbox_driver::LockStep;
+use inbox_oracle::open::Finding;
 use inbox_protocol::MessageId;
 
 use crate::{Run, RunStatus, Scenario};
@@ -10,8 +11,8 @@ use crate::{Run, RunStatus, Scenario};
 /// Each run that a driver fails can cost a whole time-out and a new start, so a batch stops after these many.
 const MAX_FAILURES: usize = 3;
 
-/// Mends the account of a run that has just been played.
-pub(crate) fn retell(run: &mut Run, scenario: &Scenario, waits_in_vain: &[(MessageId, String)]) {
+/// Adds what only a driver's run can say of why it did not end.
+pub(crate) fn explain_ending(run: &mut Run, scenario: &Scenario) {
     match run.status {
         RunStatus::Skipped => {
             run.reason = LockStep::obstacle(scenario).map(String::from).or(run.reason.take())
@@ -19,17 +20,16 @@ pub(crate) fn retell(run: &mut Run, scenario: &Scenario, waits_in_vain: &[(Messa
         RunStatus::Undecided => run.lost_a_node = true,
         _ => {}
     }
-    // The oracle tells of missing mail in simulated time, which a runtime knows nothing of.
-    for violation in run.violations.iter_mut().filter(|violation| violation.seen.starts_with("none by ")) {
-        let wait = waits_in_vain.iter().rfind(|(id, _)| Some(id) == violation.message_id.as_ref());
-        let Some((_, seen)) = wait else { continue };
-        if let Some((action, deadline)) = violation.expected.split_once(" by ")
-            && let Some((_, why)) = deadline.split_once(": ")
-        {
-            violation.expected = format!("{action}: {why}");
+}
+
+/// The oracle tells of missing mail in simulated time, which a runtime knows nothing of.
+pub(crate) fn tell_in_real_time(findings: &mut [Finding], waits_in_vain: &[(MessageId, String)]) {
+    for finding in findings {
+        let wait = waits_in_vain.iter().rfind(|(id, _)| Some(id) == finding.message_id.as_ref());
+        if let (Some(overdue), Some((_, seen))) = (&finding.overdue, wait) {
+            finding.expected = format!("{}: {}", overdue.action, overdue.why);
+            finding.seen.clone_from(seen);
         }
-        violation.seen.clone_from(seen);
-        violation.message = format!("expected: {}; seen: {seen}", violation.expected);
     }
 }
 

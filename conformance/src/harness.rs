@@ -274,8 +274,9 @@ impl Harness {
             excerpts.observe(event);
             observer(event, oracle.findings())
         });
-        let mut run =
-            Run::new(&scenario.id, oracle.finish(), &excerpts, |machine| Some(self.declaration(machine)));
+        let mut judgement = oracle.finish();
+        driven::tell_in_real_time(&mut judgement.findings, &outcome.waits_in_vain);
+        let mut run = Run::new(&scenario.id, judgement, &excerpts, |machine| Some(self.declaration(machine)));
         if held_mail::is_excused(&scenario.steps) {
             run.coverage.withdraw(RuleId::Queue3);
         }
@@ -298,7 +299,7 @@ impl Harness {
             Ending::Undecided(why) => run.set_aside(RunStatus::Undecided, why),
         }
         if self.is_driven() {
-            driven::retell(&mut run, scenario, &outcome.waits_in_vain);
+            driven::explain_ending(&mut run, scenario);
         }
         for violation in run.violations.iter_mut().filter(|_| !scenario.about.is_empty()) {
             violation.about = Some(shorten(&scenario.about, 600).into_owned());
