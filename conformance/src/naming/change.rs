@@ -9,6 +9,7 @@ use crate::Scenario;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Change {
     WithoutKills,
+    WithoutCancels,
     /// Mail is sent on its session's own machine.
     WithoutCarries,
     /// What is sent or carried in is a plain message.
@@ -24,6 +25,7 @@ impl Change {
     pub fn testing(rule: RuleId, clue: &Clue) -> Option<Self> {
         match rule {
             RuleId::Dur1 | RuleId::Keep1 => Some(Self::WithoutKills),
+            RuleId::Cancel2 => Some(Self::WithoutCancels),
             RuleId::Carry1 | RuleId::Carry2 if clue.is_about_a_notice_made_here() => None,
             RuleId::Carry1 | RuleId::Carry2 => Some(Self::WithoutCarries),
             RuleId::Idle4 | RuleId::Bounce2 if clue.is_about_a_notice_made_here() => {
@@ -38,6 +40,7 @@ impl Change {
     pub fn lesson(self) -> &'static str {
         match self {
             Self::WithoutKills => "the same happens without a kill",
+            Self::WithoutCancels => "the same happens without a `cancel`",
             Self::WithoutCarries => "the same happens to mail that is not carried",
             Self::WithoutKinds | Self::WithoutNotices => "the same happens to a plain message",
             Self::Inspected => "`inspect` shows that mail is lost at a kill, and without the kill none is",
@@ -50,7 +53,8 @@ impl Change {
         for step in std::mem::take(&mut scenario.steps) {
             match self {
                 Self::WithoutKills if victim(&step, &first).is_some() => {}
-                Self::WithoutKills => scenario.steps.push(step),
+                Self::WithoutCancels if matches!(step, Step::Cancel(_)) => {}
+                Self::WithoutKills | Self::WithoutCancels => scenario.steps.push(step),
                 Self::WithoutCarries => scenario.steps.push(made_local(step)),
                 Self::WithoutKinds => scenario.steps.push(made_plain(step)),
                 Self::WithoutNotices => scenario.steps.extend(without_notice(step, &first)),

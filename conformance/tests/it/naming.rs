@@ -83,6 +83,13 @@ fn a_kill_is_blamed_only_if_it_is_the_cause() {
 }
 
 #[test]
+fn a_cancel_is_not_blamed_for_mail_that_is_lost_without_it() {
+    let cancelled = "{id: x, needs: [cancel], machines: {a: {s1: busy}}, steps: [{send: {to: s1, text: odd}}, \
+        {send: {as: m, to: s1}}, {cancel: {message: m}}, {idle: s1}, {advance: {by: 1s}}]}";
+    assert_eq!(names(&[Fault::SkipsOdd], cancelled), ("MSG-4", Some("CANCEL-2")));
+}
+
+#[test]
 fn another_fault_that_shows_without_the_kill_does_not_take_its_name() {
     assert_eq!(names(&[Fault::Forgets, Fault::Trims], &KILLED.replace("odd", "' x '")), ("DUR-1", None));
 }
