@@ -40,12 +40,11 @@ fn a_node_that_cannot_be_struck_fairly_is_skipped_with_the_cause() {
 
 #[test]
 fn a_race_cuts_the_power() {
-    // A lost key or withdrawal has a name of its own, and could show first.
-    let driver =
-        format!("python3 -B '{EVIDENCE}/races/driver.py' synced-after-receipt --without keys cancel");
+    let driver = format!("python3 -B '{EVIDENCE}/races/driver.py' synced-after-receipt");
     let race = User::new();
     let mut command =
         race.command(&format!("race --kills --for 10m --fail-fast --reply-timeout 2m -- {driver}"));
     let ran = Ran::from(command.env("WINDOW_MS", "60000").output().unwrap());
-    ran.exits(1).says("FAIL DISK-1").says("without the unsynced write of s");
+    let ran = ran.exits(1).says("FAIL DISK-1").says("without the unsynced write of s");
+    assert_eq!(ran.out.matches("FAIL ").count(), ran.out.matches("FAIL DISK-1").count(), "{}", ran.out);
 }

@@ -87,13 +87,13 @@ impl Author {
             "killing" | "cutting" => _ = self.note(Event::Kill { power_cut: has("cutting") }),
             "dead" => {
                 self.note(Event::Dead {
-                    lost: Vec::new(),
+                    lost: Vec::from_iter(has("lossy").then(|| "a write".into())),
                     power_stayed_on: has("unreached").then(String::new),
                 });
                 self.open.clear();
             }
             "kill" => [["killing"], ["dead"]].iter().for_each(|words| self.step(words)),
-            "cut" => [["cutting"], ["dead"]].iter().for_each(|words| self.step(words)),
+            "cut" => [&["cutting"][..], &["dead", "lossy"]].iter().for_each(|words| self.step(words)),
             "drain" => ["rest", "call", "end", "rest"].iter().for_each(|word| self.step(&[word])),
             "other" => {
                 self.session = "other";
@@ -177,6 +177,23 @@ fn mail_is_lost_across_a_kill_or_a_power_cut() {
     breaks(RuleId::Disk1, "call, mail 1, cut, drain");
     breaks(RuleId::Keep1, "call, mail 1, cutting, dead unreached, drain");
     breaks(RuleId::Keep1, "call, mail 1, cut, call, kill, drain");
+}
+
+#[test]
+fn whatever_a_lost_write_breaks_is_one_fault() {
+    for (rule, before, after) in [
+        (RuleId::Keep1, "call, mail 1", "drain"),
+        (RuleId::Ac5, "call, mail 1", "send 1, ok 1 another, call 1"),
+        (RuleId::Cancel2, "call, mail 1, cancel 1, cancelled 1", "call 1"),
+        (RuleId::Msg2, "mail 1, call 1", "call 1"),
+    ] {
+        breaks(RuleId::Disk1, &format!("{before}, cut, {after}"));
+        breaks(rule, &format!("{before}, kill, {after}"));
+        // This power cut took nothing back.
+        breaks(rule, &format!("{before}, cutting, dead, {after}"));
+    }
+    breaks(RuleId::Ac5, "call, mail 1, send 1, ok 1 another, cut, call 1");
+    breaks(RuleId::Keep1, "call, mail 1, cut, drain, call 1");
 }
 
 #[test]

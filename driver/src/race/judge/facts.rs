@@ -106,6 +106,8 @@ pub(super) struct Kill {
     pub began: Place,
     pub dead: Place,
     pub power_cut: bool,
+    /// Whether it took a write back. A power cut that took none did no more than any kill.
+    pub lost_writes: bool,
     /// The session's last model call, answer or abort, which says what was going in.
     pub after: Option<Place>,
 }
@@ -270,13 +272,14 @@ impl Facts {
                 // A dying runtime's last word on rest counts for nothing.
                 turn.questions.clear();
             }
-            Event::Dead { ref power_stayed_on, .. } => {
+            Event::Dead { ref power_stayed_on, ref lost } => {
                 let (began, power_cut) = turn.dying.unwrap_or((place, false));
                 let power_cut = power_cut && power_stayed_on.is_none();
                 self.kills.push(Kill {
                     began,
                     dead: place,
                     power_cut,
+                    lost_writes: !lost.is_empty(),
                     after: self.turn_events.last().copied(),
                 });
                 *turn = Turn { may_hold: Some(began), ..Turn::default() };

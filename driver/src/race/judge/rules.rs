@@ -93,7 +93,23 @@ impl Case<'_> {
         let late = [self.left_at_rest(), self.left_by_a_step(), self.kept_waiting(), self.overtaken()];
         let first_lateness = late.into_iter().flatten().min_by_key(|(showed, _)| *showed);
         let held_back = self.held_back();
-        wrong.into_iter().flatten().next().or(first_lateness.map(|(_, breach)| breach)).or(held_back)
+        let must = wrong.into_iter().flatten().next().or(first_lateness.map(|(_, breach)| breach));
+        must.map(|breach| self.charged_to_a_power_cut(breach)).or(held_back)
+    }
+
+    /// A write that is taken back shows as lost mail, a forgotten key, a withdrawal undone or a second arrival.
+    /// That is one fault, under DISK-1, unless the message also met a plain kill.
+    fn charged_to_a_power_cut(&self, breach: Breach) -> Breach {
+        let message = self.message;
+        let (Some(sent), Some(&shown)) = (message.sent(), breach.proof.iter().max()) else { return breach };
+        let kills = Vec::from_iter(self.kills_between(sent, shown).filter(|kill| kill.dead <= shown));
+        let was_on_the_disk =
+            breach.rule == RuleId::Keep1 && message.arrived().is_some() && message.sends.len() == 1;
+        if was_on_the_disk || !kills.iter().all(|it| it.power_cut) || !kills.iter().any(|it| it.lost_writes) {
+            return breach;
+        }
+        Breach { rule: RuleId::Disk1, seen: format!("after a power cut, {}", breach.seen), ..breach }
+            .shown_by(kills.iter().flat_map(|kill| [kill.began, kill.dead]))
     }
 
     fn exercises(&mut self, rule: RuleId, could_break: bool) {
@@ -223,7 +239,6 @@ impl Case<'_> {
         let rule = match &kills[..] {
             [] if self.message.is_steer() => RuleId::Steer2,
             [] => RuleId::Msg4,
-            kills if kills.iter().all(|kill| kill.power_cut) => RuleId::Disk1,
             _ => RuleId::Keep1,
         };
         Some((rule, kills))
@@ -235,12 +250,12 @@ impl Case<'_> {
             |rest: &&Rest| rest.may_hold.is_none() && message.is_bound(rest.asked, rest.answered);
         let rest = facts.rests.iter().find(is_binding)?;
         let (rule, kills) = self.owed_under(rest)?;
+        let only_cuts = !kills.is_empty() && kills.iter().all(|kill| kill.power_cut);
         self.exercises(rule, true);
+        self.exercises(RuleId::Disk1, only_cuts);
         if !message.waits(rest.asked, rest.answered) {
             return None;
         }
-        // Mail that comes later was on the disk after all.
-        let rule = if rule == RuleId::Disk1 && message.arrived().is_some() { RuleId::Keep1 } else { rule };
         let silence = rest.silence_ms.map(|ms| format!("no model call comes in {ms} ms of real time"));
         let rest_in_words = silence.unwrap_or_else(|| "the session is at rest without it".into());
         let fate =
