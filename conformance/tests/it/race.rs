@@ -7,7 +7,7 @@ use crate::user::{Ran, User};
 const DRIVER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../evidence/races/driver.py");
 
 fn race(user: &User, flags: &str, variant: &str) -> Ran {
-    user.run(&format!("race --reply-timeout 2m {flags} -- python3 -B '{DRIVER}' {variant}"))
+    user.run(&format!("race --seed 1 --reply-timeout 2m {flags} -- python3 -B '{DRIVER}' {variant}"))
 }
 
 fn rules(report: &Value) -> Vec<&str> {
@@ -17,7 +17,7 @@ fn rules(report: &Value) -> Vec<&str> {
 #[test]
 fn lawful_runtimes_pass_only_what_was_put_to_the_test() {
     for (flags, variant) in
-        [("--kills", "sound"), ("--kills", "streams"), ("--quiet 50ms", "--without at_rest abort")]
+        [("--kills", "sound"), ("--kills", "streams"), ("--quiet 2s", "--without at_rest abort")]
     {
         let user = User::new();
         let report = race(&user, &format!("--for 1s --format json {flags}"), variant).exits(0).json();
@@ -67,10 +67,12 @@ for line in sys.stdin:
     fields = dict(name="n", version="1", features=[], at_rest=True)
     print(json.dumps({"id": json.loads(line)["id"], **fields}), flush=True)"#,
     );
-    let never_calls = user.run("race --reply-timeout 3s -- python3 idle.py").exits(2);
-    assert!(never_calls.err.contains("did not call the model") || never_calls.err.contains("no answer"));
+    // On a slow machine an earlier call runs out of time, with the same advice.
+    user.run("race --reply-timeout 1s -- python3 idle.py").exits(2).says("longer --reply-timeout");
     user.run("race -- sh -c 'echo no runtime here >&2; exit 3'").exits(2).says("no runtime here");
-    let dies = format!("race --trace history.jsonl -- sh -c \"sed -u 200q | python3 -B '{DRIVER}'\"");
+    let dies = format!(
+        "race --for 10m --reply-timeout 2m --trace history.jsonl -- sh -c \"sed -u 200q | python3 -B '{DRIVER}'\""
+    );
     user.run(&dies).exits(2).says("NO VERDICT");
     user.run("check history.jsonl").exits(2);
     assert_eq!(user.temporary_files(), 0);

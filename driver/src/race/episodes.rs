@@ -56,7 +56,7 @@ impl<'a> Episodes<'a> {
             let place = number * EPISODES_PER_SESSION + episode;
             this.dice = Dice::new(plan.seed ^ place.wrapping_mul(0x9e37_79b9_7f4a_7c15));
             this.keyed.clear();
-            let played = this.episode().and_then(|()| this.settle());
+            let played = this.episode(episode > 0).and_then(|()| this.settle());
             this.survive(played)?;
             if this.player.runtime.stage.lock().is_ending {
                 break;
@@ -90,8 +90,9 @@ impl<'a> Episodes<'a> {
         Ok(())
     }
 
-    fn episode(&mut self) -> Played {
-        if let Some(power_cut) = self.claim_kill()? {
+    /// A session's first episode makes no kill, so that even a slow runtime is also judged without one.
+    fn episode(&mut self, may_kill: bool) -> Played {
+        if may_kill && let Some(power_cut) = self.claim_kill()? {
             self.killed = Some(power_cut);
             self.before_a_kill(power_cut)?;
             return self.player.kill(power_cut);

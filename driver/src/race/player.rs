@@ -185,7 +185,7 @@ impl<'a> Player<'a> {
                 text: text_of(message).into(),
                 delivery: mode.delivery,
                 strict: mode.strict.then_some(true),
-                idempotency_key: mode.keyed.then(|| format!("key-{message}")),
+                idempotency_key: mode.keyed.then(|| format!("{}-{message}", self.id)),
                 steer: mode.steer.then_some(true),
             };
             let take = move |state: &mut State, id: &SessionId, receipt: <SendMessage as Call>::Answer| {
