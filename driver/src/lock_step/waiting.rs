@@ -66,11 +66,8 @@ impl Turns {
     /// Gives a runtime that would wrongly put fresh mail into a busy session the time to do so. Too short a time
     /// can miss that fault, and cannot make one up.
     pub fn linger(&mut self, at: usize) -> Flow {
-        let time = self
-            .runtime
-            .fastest
-            .saturating_mul(4)
-            .clamp(Duration::from_millis(25), Duration::from_millis(150));
+        let fastest = self.runtime.fastest.min(self.runtime.driver.timeout());
+        let time = fastest + (3 * fastest).clamp(Duration::from_millis(25), Duration::from_millis(100));
         let until = self.sessions[at].last_send.map(|sent| sent + time);
         loop {
             let left = until.map_or(Duration::ZERO, |until| until.saturating_duration_since(Instant::now()));
