@@ -10,7 +10,9 @@ use inbox_view::{Excerpts, Story, escape, shorten};
 
 use crate::{
     Baseline, Check, EventLine, NodeInfo, Report, Run, RunStatus, Scenario, Suite, Violation, driven,
-    held_mail, pool,
+    held_mail,
+    overlap::Passes,
+    pool,
     scenario_file::step_line,
     tally::{Policy, Tally},
     violation::{MAX_QUOTE, field},
@@ -31,6 +33,9 @@ pub struct Harness {
     jobs: usize,
     budget: Budget,
     driver: Option<LockStep>,
+    /// Whether a suite's runs may share the driver's runtime.
+    may_overlap: bool,
+    passes: Passes,
     /// Is told of each run that was not asked for.
     pub(crate) log: Option<fn(&str)>,
 }
@@ -65,12 +70,15 @@ impl Harness {
         probe(None, factory).map(Self::of)
     }
 
-    /// Starts a driver, and plays a trial turn as its runtime's model. Runs go one at a time, unless
-    /// [`jobs`](Self::jobs) asks for more drivers. Dropping the harness stops them.
+    /// Starts a driver, and plays a trial turn as its runtime's model. A suite's runs overlap in a slow runtime,
+    /// unless [`jobs`](Self::jobs) gives each a driver to itself. Dropping the harness stops the drivers.
     pub fn driven(driver: DriverCommand) -> Result<Self, DriverError> {
-        let driver = LockStep::start(driver)?;
+        LockStep::start(driver).map(Self::on_driver)
+    }
+
+    pub(crate) fn on_driver(driver: LockStep) -> Self {
         let harness = Self::of(Implementation::live(Arc::new(driver.clone())));
-        Ok(Self { driver: Some(driver), jobs: 1, ..harness })
+        Self { driver: Some(driver), may_overlap: true, jobs: 1, ..harness }
     }
 
     fn of(implementation: Implementation) -> Self {
@@ -82,6 +90,8 @@ impl Harness {
             log: None,
             jobs: thread::available_parallelism().map_or(1, NonZero::get),
             driver: None,
+            may_overlap: false,
+            passes: Passes::default(),
         }
     }
 
@@ -96,6 +106,7 @@ impl Harness {
         self.nodes.retain(|node| node.machine.as_ref() != Some(&machine));
         self.nodes.push(NodeInfo::new(Some(machine.clone()), implementation.declaration()));
         self.cluster = self.cluster.with(machine, implementation);
+        self.may_overlap = false;
         Ok(self)
     }
 
@@ -116,7 +127,7 @@ impl Harness {
     /// How many runs go on at once: one per core by default. No report depends on it.
     #[must_use]
     pub fn jobs(mut self, jobs: usize) -> Self {
-        self.jobs = jobs;
+        (self.jobs, self.may_overlap) = (jobs, false);
         self
     }
 
@@ -142,6 +153,17 @@ impl Harness {
         Self { policy, ..self }
     }
 
+    pub(crate) fn with_budget_of(self, other: &Self) -> Self {
+        Self { budget: other.budget, ..self }
+    }
+
+    /// A harness that need not play again what has passed of `suite` while runs overlapped.
+    pub(crate) fn ahead_on(&self, suite: &Suite) -> Self {
+        let driver = self.driver.as_ref().filter(|_| self.may_overlap);
+        let passes = driver.map(|driver| Passes::of(suite, self, driver, self.policy.fail_fast));
+        Self { passes: passes.unwrap_or_default(), ..self.clone() }
+    }
+
     /// The scenario that `seed` stands for with these nodes, in this version of the crate.
     pub fn generate(&self, seed: u64) -> Scenario {
         match &self.driver {
@@ -152,8 +174,9 @@ impl Harness {
 
     /// Runs every scenario of `suite`, with the twists that it gives each.
     pub fn run_suite(&self, suite: &Suite) -> Report {
+        let harness = self.ahead_on(suite);
         let report = self.batch(suite.scenarios().iter(), suite.whole, |scenario| {
-            self.with_twists(suite, scenario, self.watch(scenario, |_| {}))
+            self.with_twists(suite, scenario, harness.watch(scenario, |_| {}))
         });
         Report { sample: suite.is_sample, ..report }
     }
@@ -230,6 +253,10 @@ impl Harness {
 
     /// Plays `scenario` to its end on this thread, and names the cause of what it broke.
     pub(crate) fn watch(&self, scenario: &Scenario, mut observer: impl FnMut(&Event)) -> Run {
+        if let Some((run, events)) = self.passes.get(scenario) {
+            events.iter().for_each(observer);
+            return run.clone();
+        }
         let mut run = self.play(scenario, |event, _| {
             observer(event);
             ControlFlow::Continue(())

@@ -23,6 +23,7 @@ mod driven;
 mod harness;
 mod held_mail;
 mod naming;
+mod overlap;
 mod pool;
 mod race;
 mod recording;

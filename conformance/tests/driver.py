@@ -31,6 +31,8 @@ class Session:
 
     def turn(self) -> None:
         """Call the model until it ends the turn, and go on with the mail."""
+        if "polls" in QUIRKS:
+            time.sleep(0.25)
         order = "end" if "never-calls" in QUIRKS else "tool"
         while order == "tool":
             order = self.ask()
@@ -74,6 +76,9 @@ def do(op: str, call: dict) -> dict:
             os._exit(3)
         if "hangs" in QUIRKS:
             time.sleep(600)
+        if "has-one-queue" in QUIRKS and any(it.turns for it in sessions.values() if it != session):
+            with open("crowded", "w"):
+                return {"accepted": True}
         session.waiting.append(call["text"])
         session.wake()
         return {"accepted": True}

@@ -30,7 +30,7 @@ pub(super) struct Nodes {
     /// After how many events a run ends without a verdict [default: 2000000]
     #[arg(long, value_name = "N")]
     max_events: Option<u64>,
-    /// How many runs go on at once [default: one per core; with --driver, 1]
+    /// How many runs go on at once [default: one per core; with --driver, one driver, which a slow runtime's runs share]
     #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     jobs: Option<u16>,
     /// Take the K-th of every N runs, with K from 1

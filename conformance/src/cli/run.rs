@@ -133,6 +133,7 @@ impl Args {
         }
         suite.retain(|position, _| position % shard.count == shard.index);
         let watch = Watch::new(&self.nodes, &self.judging, Some(suite.scenarios().len() as u64))?;
+        let harness = if self.twist.is_none() { harness.ahead_on(&suite) } else { harness };
         let twisted_runs = AtomicUsize::new(0);
         let mut report = self.failures_first(&harness, &suite, |scenario| {
             let mut run = match (self.twist, &snapshots) {

@@ -8,11 +8,17 @@ mod mail;
 mod node;
 mod runtime;
 mod session;
+mod switchboard;
 mod trial;
 mod turns;
 mod waiting;
 
-use std::sync::{Arc, Mutex};
+use std::{
+    panic,
+    sync::{Arc, Mutex},
+    thread,
+    time::Duration,
+};
 
 pub use adapter::AsAdapter;
 use humantime::format_duration;
@@ -23,7 +29,7 @@ use inbox_simulator::{
     scenario::{Advance, Expr, Scenario, Step},
 };
 use node::Node;
-use runtime::Runtime;
+use runtime::{GLANCE, Runtime};
 use trial::Abilities;
 
 use crate::{CallError, DriverCommand, DriverError, link::lock};
@@ -41,7 +47,12 @@ struct Pool {
     abilities: Abilities,
     ignored_features: Vec<String>,
     idle: Mutex<Vec<Runtime>>,
+    /// Whether its runtimes are seats in one process, so that it starts no other.
+    is_shared: bool,
 }
+
+/// A runtime that takes longer than this over a turn is worth sharing.
+const SLOW_PACE: Duration = Duration::from_millis(200);
 
 /// Why a run goes no further.
 enum Halt {
@@ -86,6 +97,9 @@ impl LockStep {
     /// The reasons to skip a run that hold of every driver.
     pub const OBSTACLES: [&str; 2] = [NEEDS_CLOCK, NEEDS_NETWORK];
 
+    /// How many runs can [share](Self::share) a runtime.
+    pub const SEATS: usize = 6;
+
     /// Starts the driver, and plays a trial turn.
     pub fn start(driver: DriverCommand) -> Result<Self, DriverError> {
         let (runtime, abilities) = trial::play(Runtime::start(&driver, None)?)?;
@@ -98,7 +112,39 @@ impl LockStep {
             abilities,
             ignored_features,
             idle: Mutex::new(vec![runtime]),
+            is_shared: false,
         })))
+    }
+
+    /// Lends `play` a runtime in which [`SEATS`](Self::SEATS) runs can go on at once, none of them with a kill.
+    ///
+    /// None if the runtime is too quick to gain by that, or if its driver fails meanwhile: that has to show again
+    /// in a run of its own.
+    pub fn share<T: Send>(&self, play: impl FnOnce(Self) -> T + Send) -> Option<T> {
+        let Pool { driver, ready, abilities, idle, .. } = &*self.0;
+        let mut host = lock(idle).pop_if(|_| abilities.pace >= SLOW_PACE)?;
+        let seats = Self(Arc::new(Pool {
+            driver: driver.clone(),
+            ready: ready.clone(),
+            abilities: *abilities,
+            ignored_features: Vec::new(),
+            idle: Mutex::new(Vec::from_iter((0..Self::SEATS).map(|_| host.seat()))),
+            is_shared: true,
+        }));
+        let played = thread::scope(|scope| {
+            let player = scope.spawn(|| play(seats.clone()));
+            while !player.is_finished() {
+                host.dismiss_all(GLANCE);
+            }
+            player.join().unwrap_or_else(|payload| panic::resume_unwind(payload))
+        });
+        // A run keeps its seat if it has left the runtime unfit for another.
+        let returned = lock(&seats.0.idle).drain(..).count();
+        let has_failed = host.link.failure().is_some();
+        if returned == Self::SEATS && !has_failed && !host.is_runaway() {
+            lock(idle).push(host);
+        }
+        (!has_failed).then_some(played)
     }
 
     /// What a report on this driver has to say of how it was judged.
@@ -168,6 +214,7 @@ impl Pool {
         let idle = lock(&self.idle).pop();
         let runtime = match idle {
             Some(runtime) => runtime,
+            None if self.is_shared => return Err(DriverError::new("the shared runtime has no seat left")),
             None => trial::play(Runtime::start(&self.driver, None)?)?.0,
         };
         Ok(Node::new(runtime, self.ready.clone()))

@@ -4,13 +4,17 @@ use std::{
     collections::VecDeque,
     hash::{BuildHasher, BuildHasherDefault, DefaultHasher, RandomState},
     path::{Path, PathBuf},
-    sync::mpsc::{self, Receiver},
+    sync::{
+        Arc,
+        mpsc::{self, Receiver, Sender},
+    },
     time::{Duration, Instant},
 };
 
 use inbox_protocol::SessionId;
 use inbox_simulator::process::TempFolder;
 
+use super::switchboard::Switchboard;
 use crate::{
     CallError, DriverCommand, DriverError, Link,
     model::{self, Answer, Envelopes, Model},
@@ -28,8 +32,11 @@ const MAX_NAME_BYTES: usize = 64;
 
 /// Fields drop in this order, so the process is gone before its folder is.
 pub(super) struct Runtime {
-    pub link: Link,
-    pub model: Model,
+    pub link: Arc<Link>,
+    pub model: Arc<Model>,
+    pub switchboard: Arc<Switchboard>,
+    /// The way to `calls`.
+    pub line: Sender<model::Call>,
     calls: Receiver<model::Call>,
     /// Calls that have come, and that no session has taken yet.
     pub arrived: VecDeque<model::Call>,
@@ -60,16 +67,20 @@ impl Runtime {
             folder.map_err(|cause| DriverError::new(format!("cannot make a temporary folder: {cause}")))?;
         let data_dir =
             data_dir.or(folder.as_ref().map(TempFolder::path)).map(Path::to_owned).unwrap_or_default();
-        let (sender, calls) = mpsc::channel();
-        let model = Model::start(move |call| _ = sender.send(call))
+        let (line, calls) = mpsc::channel();
+        let switchboard = Arc::new(Switchboard::new(line.clone()));
+        let operator = switchboard.clone();
+        let model = Model::start(move |call| operator.put_through(call))
             .map_err(|cause| DriverError::new(format!("the model cannot listen on loopback: {cause}")))?;
         let link = Link::spawn(driver)?;
         let started = link.call(start(&model, &data_dir))?;
         started.ready()?;
         Ok(Self {
             envelopes: Envelopes::new(&started.envelopes).map_err(DriverError::new)?,
-            link,
-            model,
+            link: Arc::new(link),
+            model: Arc::new(model),
+            switchboard,
+            line,
             calls,
             arrived: VecDeque::new(),
             driver: driver.clone(),
@@ -84,6 +95,28 @@ impl Runtime {
             data_dir,
             _folder: folder,
         })
+    }
+
+    /// The same process and model, for a run that goes on beside others. That run must not kill it.
+    pub fn seat(&self) -> Self {
+        let (line, calls) = mpsc::channel();
+        Self {
+            link: self.link.clone(),
+            model: self.model.clone(),
+            switchboard: self.switchboard.clone(),
+            line,
+            calls,
+            arrived: VecDeque::new(),
+            driver: self.driver.clone(),
+            started: self.started.clone(),
+            envelopes: self.envelopes.clone(),
+            unanswered: Vec::new(),
+            old_complaint: None,
+            tag: String::new(),
+            data_dir: self.data_dir.clone(),
+            _folder: None,
+            ..*self
+        }
     }
 
     pub fn begin_run(&mut self) {
@@ -128,7 +161,7 @@ impl Runtime {
     }
 
     pub fn restart(&mut self) -> Result<(), DriverError> {
-        self.link = Link::spawn(&self.driver)?;
+        self.link = Arc::new(Link::spawn(&self.driver)?);
         let started = self.link.call(start(&self.model, &self.data_dir))?;
         if started.ready()?.claims() != self.started.ready()?.claims() {
             return Err(self.link.error("the driver lists other `features` after a restart"));
@@ -165,6 +198,14 @@ impl Runtime {
     pub fn dismiss(&mut self, call: model::Call) {
         self.strays += 1;
         if self.strays <= MAX_STRAYS { call.answer(&Answer::End) } else { self.unanswered.push(call) }
+    }
+
+    /// Dismisses every call that has come, or comes within `patience`.
+    pub fn dismiss_all(&mut self, patience: Duration) {
+        self.gather(patience);
+        while let Some(call) = self.arrived.pop_front() {
+            self.dismiss(call);
+        }
     }
 
     /// A request that the model has refused during this run, unless it is one that the runtime always makes.

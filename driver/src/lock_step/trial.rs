@@ -3,6 +3,8 @@
 //! They tell a runtime that never calls the model from one that loses mail, take the cost of a cold start, and
 //! show what the driver can do.
 
+use std::time::{Duration, Instant};
+
 use inbox_protocol::TurnEnd;
 
 use super::{Halt, mail::Mailbag, runtime::Runtime, turns::Turns};
@@ -13,6 +15,8 @@ pub(super) struct Abilities {
     pub abort: bool,
     pub at_rest: bool,
     pub step: bool,
+    /// How long it took from the end of one turn to the model call of the next.
+    pub pace: Duration,
 }
 
 pub(super) fn play(runtime: Runtime) -> Result<(Runtime, Abilities), DriverError> {
@@ -20,15 +24,17 @@ pub(super) fn play(runtime: Runtime) -> Result<(Runtime, Abilities), DriverError
     let at = turns.session(&"trial".into())?;
     turns.start_turn(at)?;
     let step = turns.tool_answer(at).is_some();
+    let ended = Instant::now();
     turns.end_turn(at, TurnEnd::Completed)?;
     turns.settle(at)?;
 
     turns.start_turn(at)?;
+    let pace = ended.elapsed();
     let abort = match turns.end_turn(at, TurnEnd::Aborted) {
         Err(Halt::Fail(error)) => return Err(error),
         ended => ended.is_ok(),
     };
     let runtime = turns.finish();
     let at_rest = runtime.has_at_rest;
-    Ok((runtime, Abilities { abort, at_rest, step }))
+    Ok((runtime, Abilities { abort, at_rest, step, pace }))
 }

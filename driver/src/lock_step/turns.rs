@@ -10,6 +10,7 @@ use super::{
     mail::{Mailbag, Occasion, Standing},
     runtime::Runtime,
     session::{Phase, Session},
+    switchboard::owner_of,
 };
 use crate::{
     CallError,
@@ -70,7 +71,10 @@ impl Turns {
     fn open(&mut self, at: usize) -> Flow {
         let session = self.sessions[at].name.clone();
         let model_url = self.runtime.model.url_for(&session);
-        self.sessions[at].mark = self.call(Open { session, model_url })?.mark.filter(|mark| !mark.is_empty());
+        let opened = self.call(Open { session: session.clone(), model_url })?;
+        let mark = opened.mark.filter(|mark| !mark.is_empty());
+        self.runtime.switchboard.connect(session, mark.clone(), self.runtime.line.clone());
+        self.sessions[at].mark = mark;
         Ok(())
     }
 
@@ -164,7 +168,9 @@ impl Turns {
         self.runtime.gather(patience);
         let mut has_called = false;
         while let Some(call) = self.runtime.arrived.pop_front() {
-            match self.owner_of(&call) {
+            let sessions =
+                self.sessions.iter().enumerate().map(|(at, it)| (at, &it.name, it.mark.as_deref()));
+            match owner_of(&call, sessions) {
                 Some(at) => {
                     has_called |= watched == Some(at);
                     self.read_call(at, call)?;
@@ -173,14 +179,6 @@ impl Turns {
             }
         }
         self.runtime.link.failure().map_or(Ok(has_called), |error| Err(error.into()))
-    }
-
-    fn owner_of(&self, call: &model::Call) -> Option<usize> {
-        let sessions = || self.sessions.iter().enumerate();
-        let marks = sessions().filter_map(|(at, session)| Some((at, session.mark.as_deref()?)));
-        let marked = marks.filter(|(_, mark)| call.has_mark(mark)).max_by_key(|(_, mark)| mark.len());
-        let by_url = || sessions().position(|(_, session)| call.session() == Some(&session.name));
-        marked.map(|(at, _)| at).or_else(by_url)
     }
 
     fn read_call(&mut self, at: usize, call: model::Call) -> Flow {
@@ -222,9 +220,11 @@ impl Turns {
     /// Ends every turn. What the sessions still send to the model is dismissed in a later run.
     pub fn finish(mut self) -> Runtime {
         for session in &mut self.sessions {
+            self.runtime.switchboard.disconnect(&session.name);
             session.aborted.append(&mut session.held);
             session.release_aborted();
         }
+        self.runtime.dismiss_all(Duration::ZERO);
         self.runtime
     }
 }

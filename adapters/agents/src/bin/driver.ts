@@ -16,8 +16,8 @@ interface Call extends Send {
   message_id: string;
 }
 
-/** Some agents take a process for each session, and the protocol closes none. So those of earlier runs are let go. */
-const MAX_SESSIONS = 8;
+/** Some agents take a process for each session, and the protocol closes none. So only the last runs keep theirs. */
+const MAX_RUNS = 8;
 
 process.on("uncaughtException", die);
 const { values, positionals } = parseArgs({
@@ -28,6 +28,8 @@ const steersAll = values["mid-turn"];
 const agent = agentNamed(positionals[0]);
 const version = pinnedVersion(agent.name);
 const sessions = new Map<string, Session>();
+/** The run that was last heard of comes last. */
+const runs = new Set<string>();
 let openSession: OpenSession;
 
 async function start({ data_dir, model_url }: Call): Promise<object> {
@@ -38,13 +40,21 @@ async function start({ data_dir, model_url }: Call): Promise<object> {
   return steersAll ? { ...declared, name: `${agent.name}-mid-turn`, features: [] } : declared;
 }
 
-async function open({ session: name, model_url }: Call): Promise<object> {
-  for (const [old, session] of [...sessions].slice(0, 1 - MAX_SESSIONS)) {
-    // The names of one run start alike.
-    if (old.split("-")[0] === name.split("-")[0]) continue;
+/** The names of one run start alike. */
+const runOf = (session: string) => session.split("-")[0] ?? "";
+
+function keepLastRuns(run: string): void {
+  runs.delete(run);
+  runs.add(run);
+  for (const old of [...runs].slice(0, -MAX_RUNS)) runs.delete(old);
+  for (const [name, session] of sessions) {
+    if (runs.has(runOf(name))) continue;
     session.close?.();
-    sessions.delete(old);
+    sessions.delete(name);
   }
+}
+
+async function open({ session: name, model_url }: Call): Promise<object> {
   const session = await openSession(name, model_url);
   sessions.set(name, session);
   return { mark: session.mark };
@@ -62,6 +72,7 @@ async function send(session: Session, call: Call): Promise<object> {
 
 async function perform(call: Call): Promise<object> {
   if (call.op === "start") return start(call);
+  keepLastRuns(runOf(call.session));
   if (call.op === "open") return open(call);
   const session = sessions.get(call.session);
   if (!session) throw new Error(`${call.session} is not open`);
