@@ -35,17 +35,7 @@ impl Switchboard {
 
     pub fn put_through(&self, call: Call) {
         let lines = lock(&self.lines);
-        let owner = owner_of(&call, lines.iter().map(|(name, line)| (&line.to, name, line.mark.as_deref())));
+        let owner = call.owner(lines.iter().map(|(name, line)| (&line.to, name, line.mark.as_deref())));
         let _ = owner.unwrap_or(&self.others).send(call);
     }
-}
-
-/// Which of `sessions`, each with its name and its mark, made `call`.
-pub(super) fn owner_of<'a, T>(
-    call: &Call,
-    mut sessions: impl Iterator<Item = (T, &'a SessionId, Option<&'a str>)> + Clone,
-) -> Option<T> {
-    let marked = sessions.clone().filter(|(_, _, mark)| mark.is_some_and(|mark| call.has_mark(mark)));
-    let marked = marked.max_by_key(|(_, _, mark)| mark.map(str::len));
-    marked.or_else(|| sessions.find(|(_, name, _)| call.session() == Some(name))).map(|(owner, ..)| owner)
 }

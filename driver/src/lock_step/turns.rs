@@ -10,7 +10,6 @@ use super::{
     mail::{Mailbag, Occasion, Standing},
     runtime::Runtime,
     session::{Phase, Session},
-    switchboard::owner_of,
 };
 use crate::{
     CallError,
@@ -170,7 +169,7 @@ impl Turns {
         while let Some(call) = self.runtime.arrived.pop_front() {
             let sessions =
                 self.sessions.iter().enumerate().map(|(at, it)| (at, &it.name, it.mark.as_deref()));
-            match owner_of(&call, sessions) {
+            match call.owner(sessions) {
                 Some(at) => {
                     has_called |= watched == Some(at);
                     self.read_call(at, call)?;

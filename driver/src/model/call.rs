@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use inbox_protocol::SessionId;
 use memchr::memmem;
 
 use super::{
@@ -33,6 +34,16 @@ impl Call {
         holds(&self.request.head, mark)
             || holds(&self.request.body, mark)
             || holds(&self.request.body, in_json)
+    }
+
+    /// Which of `sessions`, each with its name and its mark, made it. One mark may be the start of another.
+    pub(crate) fn owner<'a, T>(
+        &self,
+        mut sessions: impl Iterator<Item = (T, &'a SessionId, Option<&'a str>)> + Clone,
+    ) -> Option<T> {
+        let marked = sessions.clone().filter(|(_, _, mark)| mark.is_some_and(|mark| self.has_mark(mark)));
+        let marked = marked.max_by_key(|(_, _, mark)| mark.map(str::len));
+        marked.or_else(|| sessions.find(|(_, name, _)| self.session() == Some(name))).map(|(owner, ..)| owner)
     }
 
     /// All of the user's texts in the conversation so far, in order.

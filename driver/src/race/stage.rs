@@ -162,15 +162,11 @@ impl State {
 
     /// Gives the call back if it is no session's.
     fn hold(&mut self, call: Call) -> Option<Call> {
-        let by_url = call.session().and_then(|name| self.sessions.get_key_value(name));
-        let is_marked = |session: &Session| session.mark.as_ref().is_some_and(|mark| call.has_mark(mark));
-        let owner = by_url.filter(|(_, session)| session.mark.is_none());
-        let Some((id, _)) = owner.or_else(|| self.sessions.iter().find(|(_, session)| is_marked(session)))
-        else {
+        let sessions = self.sessions.iter().map(|(id, session)| (id, id, session.mark.as_deref()));
+        let Some(id) = call.owner(sessions).cloned() else {
             self.unrouted_calls += 1;
             return Some(call);
         };
-        let id = id.clone();
         let session = self.sessions.get_mut(&id)?;
         let brings = text::arrivals(&session.conversation.hear(call.texts()));
         if let Some(answered_at) = session.answered_at.take() {
