@@ -4,6 +4,10 @@ use std::fmt;
 
 use inbox_protocol::escape;
 
+/// Owed mail came after the time-out, and before as long again had passed.
+pub(crate) const TOO_SLOW: &str = "the runtime took longer than --reply-timeout to start a turn with the mail that it \
+                                   owed. If it is only slow, give it a longer one";
+
 /// Why a run on a driver has no verdict.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]

@@ -9,7 +9,7 @@ use humantime::format_duration;
 use inbox_protocol::TurnEnd;
 
 use super::{Flow, mail::Standing, runtime::GLANCE, session::Phase, turns::Turns};
-use crate::{CallError, wire::AtRest};
+use crate::{CallError, error::TOO_SLOW, wire::AtRest};
 
 /// Counts real time, but for stretches in which the harness or the driver did not get to run.
 struct Stopwatch {
@@ -131,10 +131,8 @@ impl Turns {
             let has_called = self.read_calls(pause, Some(at))?;
             let (waited, session) = (watch.read(), &mut self.sessions[at]);
             if !session.is_idle() {
-                let problem = "the runtime took longer than --reply-timeout to start a turn with the mail that it owed. \
-                               If it is only slow, give it a longer one";
                 return if waited > timeout {
-                    Err(self.runtime.link.error(problem).into())
+                    Err(self.runtime.link.error(TOO_SLOW).into())
                 } else {
                     Ok(None)
                 };

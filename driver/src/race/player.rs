@@ -17,6 +17,7 @@ use super::{
 };
 use crate::{
     CallError, DriverError, Link,
+    error::TOO_SLOW,
     model::{Answer, Conversation},
     wire::{Abort, AtRest, Call, Cancel, Open, Prompt, SendMessage},
 };
@@ -311,11 +312,16 @@ impl<'a> Player<'a> {
         let has_call = |session: &Session| !session.held.is_empty();
         let timeout = self.runtime.command.timeout();
         let (mut silence, mut pause) = (Duration::ZERO, Duration::from_micros(500));
+        let mut is_overdue = false;
         loop {
             // The link gives up on a call that is not answered.
             self.wait(Duration::MAX, |session| has_call(session) || session.open_calls == 0)?;
             let mut state = self.state()?;
             let session = self.session(&mut state);
+            if has_call(session) && is_overdue {
+                drop(state);
+                return Err(self.runtime.error(TOO_SLOW).into());
+            }
             if has_call(session) || session.rest > session.last_stir {
                 session.answered_at = None;
                 return Ok(has_call(session));
@@ -326,13 +332,15 @@ impl<'a> Player<'a> {
             }
             if silence >= self.quiet.unwrap_or(timeout) {
                 let is_owed = is_mail_owed(&self.id, &session.entries);
-                if !is_owed || silence >= timeout {
+                // A runtime that is only slow is to lose its verdict well before it gets a finding.
+                is_overdue = is_owed && silence >= timeout;
+                if !is_owed || silence >= timeout.saturating_mul(2) {
                     return self.give_up(state, silence, is_owed);
                 }
             }
             drop(state);
             if self.wait(pause, has_call)? {
-                return Ok(true);
+                continue;
             }
             (silence, pause) = (silence + pause, (2 * pause).min(5 * SLICE));
             if self.quiet.is_none() {
