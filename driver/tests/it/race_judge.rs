@@ -194,6 +194,7 @@ fn whatever_a_lost_write_breaks_is_one_fault() {
     }
     breaks(RuleId::Ac5, "call, mail 1, send 1, ok 1 another, cut, call 1");
     breaks(RuleId::Keep1, "call, mail 1, cut, drain, call 1");
+    breaks(RuleId::Queue1, "call, mail 1, cut, call, tool, call 1");
 }
 
 #[test]

@@ -105,7 +105,9 @@ impl Case<'_> {
         let kills = Vec::from_iter(self.kills_between(sent, shown).filter(|kill| kill.dead <= shown));
         let was_on_the_disk =
             breach.rule == RuleId::Keep1 && message.arrived().is_some() && message.sends.len() == 1;
-        if was_on_the_disk || !kills.iter().all(|it| it.power_cut) || !kills.iter().any(|it| it.lost_writes) {
+        let is_misplaced = matches!(breach.rule, RuleId::Msg1 | RuleId::Queue1);
+        let met_only_a_loss = kills.iter().all(|it| it.power_cut) && kills.iter().any(|it| it.lost_writes);
+        if was_on_the_disk || is_misplaced || !met_only_a_loss {
             return breach;
         }
         Breach { rule: RuleId::Disk1, seen: format!("after a power cut, {}", breach.seen), ..breach }
