@@ -175,8 +175,8 @@ impl Harness {
     /// Runs every scenario of `suite`, with the twists that it gives each.
     pub fn run_suite(&self, suite: &Suite) -> Report {
         let harness = self.ahead_on(suite);
-        let report = self.batch(suite.scenarios().iter(), suite.whole, |scenario| {
-            self.with_twists(suite, scenario, harness.watch(scenario, |_| {}))
+        let report = harness.batch(suite.scenarios().iter(), suite.whole, |scenario| {
+            harness.with_twists(suite, scenario, harness.watch(scenario, |_| {}))
         });
         Report { sample: suite.is_sample, ..report }
     }
@@ -227,6 +227,7 @@ impl Harness {
         });
         let mut report = tally.finish(whole_suite && !driven.has_stopped());
         report.notes.extend(self.driver.as_ref().map(|driver| driven.notes(driver)).unwrap_or_default());
+        report.notes.extend(self.passes.note());
         report
     }
 

@@ -47,6 +47,12 @@ impl Passes {
         Self(Arc::new(passes.unwrap_or_default()))
     }
 
+    /// What a report has to say of them.
+    pub fn note(&self) -> Option<String> {
+        let note = "the runtime is slow, so runs overlapped in it; --jobs 1 plays each alone";
+        (!self.0.is_empty()).then(|| note.to_owned())
+    }
+
     /// The run of `scenario`, and its events.
     pub fn get(&self, scenario: &Scenario) -> Option<(&Run, &[Event])> {
         let pass = self.0.get(&scenario.id).filter(|pass| pass.scenario == *scenario)?;
