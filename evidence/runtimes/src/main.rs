@@ -82,7 +82,9 @@ fn judge(runtime: Runtime, suite: &Suite) -> Result<Record> {
         eprintln!("  {} in {}: {}", violation.rule, violation.scenario, violation.message);
     }
     eprintln!("{}: took {} s", runtime.name(), began.elapsed().as_secs());
-    Record::new(&reports[0], &reports[1])
+    let mut record = Record::new(&reports[0], &reports[1])?;
+    shortest::replay_kept(runtime, &harness, &mut record)?;
+    Ok(record)
 }
 
 fn publish(runtimes: &[Runtime], suite: &Suite, args: &Args) -> Result {

@@ -2,7 +2,7 @@
 
 use std::{fs, path::PathBuf, time::Duration};
 
-use inbox_conformance::{Budget, Harness, Scenario, Suite, protocol::RuleId, to_yaml};
+use inbox_conformance::{Budget, Harness, RunStatus, Scenario, Suite, protocol::RuleId, to_yaml};
 
 use crate::{
     Result,
@@ -18,6 +18,23 @@ pub fn path_of(runtime: Runtime, rule: RuleId) -> PathBuf {
 
 /// The extension of a scenario's receipt story, with the breach under it.
 pub const TRACE: &str = "trace.txt";
+
+fn kept(runtime: Runtime, rule: RuleId) -> Option<Scenario> {
+    Suite::load(&[files::root().join(path_of(runtime, rule))]).ok()?.scenarios().first().cloned()
+}
+
+/// Seeds change with the tool. So a rule that no run broke is still broken if its kept scenario breaks it.
+pub fn replay_kept(runtime: Runtime, harness: &Harness, record: &mut Record) -> Result {
+    for (&rule, cell) in record.rules.iter_mut().filter(|(_, cell)| !matches!(cell, Cell::Broken { .. })) {
+        let Some(run) = kept(runtime, rule).map(|scenario| harness.run(&scenario)) else { continue };
+        if run.proves(rule) {
+            *cell = Cell::Broken { scenarios: Vec::new(), seeds: Vec::new() };
+        } else if run.status == RunStatus::Undecided {
+            return Err(format!("{}: {}", run.name, run.reason.unwrap_or_default()).into());
+        }
+    }
+    Ok(())
+}
 
 /// Removes the scenarios, traces and transcripts of rules that are not broken.
 pub fn remove_stale(runtime: Runtime, record: &Record) -> Result {
@@ -48,13 +65,12 @@ impl Finder<'_> {
         let (runtime, rule) = (self.runtime, difference.rule);
         let owners = [runtime].into_iter().chain(difference.runtimes().filter(|&other| other != runtime));
         let kept = owners
-            .filter_map(|owner| Suite::load(&[files::root().join(path_of(owner, rule))]).ok())
-            .filter_map(|file| file.scenarios().first().cloned())
+            .filter_map(|owner| kept(owner, rule))
             .find(|scenario| self.harness.run(scenario).proves(rule));
         let mut scenario = kept.map_or_else(|| self.shrink(difference), Ok)?;
         scenario.id = format!("{}-{}", runtime.name(), rule.as_str().to_lowercase());
         scenario.about.clear();
-        scenario.covers.clear();
+        scenario.set_covered([]);
         let (run, story) = self.harness.story(&scenario);
         let breach = run.violations.iter().find(|violation| violation.rule == rule);
         let breach = breach.ok_or_else(|| format!("{} did not break {rule} again", scenario.id))?;
