@@ -101,8 +101,9 @@ impl Case<'_> {
     /// That is one fault, under DISK-1, unless the message also met a plain kill.
     fn charged_to_a_power_cut(&self, breach: Breach) -> Breach {
         let message = self.message;
-        let (Some(sent), Some(&shown)) = (message.sent(), breach.proof.iter().max()) else { return breach };
-        let kills = Vec::from_iter(self.kills_between(sent, shown).filter(|kill| kill.dead <= shown));
+        let since = if breach.rule == RuleId::Msg2 { message.arrived() } else { message.sent() };
+        let (Some(since), Some(&shown)) = (since, breach.proof.iter().max()) else { return breach };
+        let kills = Vec::from_iter(self.kills_between(since, shown).filter(|kill| kill.dead <= shown));
         let was_on_the_disk =
             breach.rule == RuleId::Keep1 && message.arrived().is_some() && message.sends.len() == 1;
         let is_misplaced = matches!(breach.rule, RuleId::Msg1 | RuleId::Queue1);
