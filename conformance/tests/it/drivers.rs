@@ -83,8 +83,9 @@ fn runs_overlap_in_a_slow_runtime_and_only_a_run_alone_makes_a_finding() {
     let both = "run two.yaml failed.yaml";
     run(&user, &format!("{both} --jobs 1"), "polls has-one-queue").exits(0);
     assert!(!user.path("crowded").exists());
-    run(&user, both, "polls has-one-queue").exits(0).says("2 passed").says("runs overlapped");
+    run(&user, both, "polls has-one-queue").exits(0).says("2 passed");
     assert!(user.path("crowded").exists());
+    run(&user, both, "polls").exits(0).says("runs overlapped");
     run(&user, both, "polls forgets").exits(1).says("FAIL MSG-4");
     run(&user, both, "polls dies").exits(2).says("out of luck");
 }
