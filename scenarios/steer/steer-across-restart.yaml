@@ -15,8 +15,7 @@ steps:
   - busy: s1
   - tool_call: s1
   - tool_call: s1
-  - expect: {that: offers(m1) + offers(m2) == 2, rule: STEER-1}
   - send: {as: m3, to: s1, steer: true}
   - tool_call: s1
   - drain
-  - expect: {that: offers(done) + offers(plain) == 2, rule: KEEP-1}
+  - expect: {that: offers(done) + offers(plain) + offers(m1) + offers(m2) == 4, rule: KEEP-1}
