@@ -40,7 +40,8 @@ mcp = false
 timeout_ms = 3_600_000
 """
 POLL_SECONDS = 0.02
-# A race plays three sessions at once.
+STARTING = "the agent is starting"
+# A race plays three sessions at once, after a trial one.
 KEPT_IN_A_RACE = 5
 
 
@@ -81,8 +82,9 @@ def spent(present: list[str], new: str) -> list[str]:
     """Pick the sessions to end, since each takes a process and no `op` closes one."""
     if run := re.match(r"run\w+-", new):
         return [other for other in present if not other.startswith(run[0])]
+    trial = [other for other in present if other.startswith("s0-")]
     # A folder is touched when its session is sent to, which outlasts a kill.
-    return sorted(present, key=os.path.getmtime)[:-KEPT_IN_A_RACE]
+    return trial or sorted(present, key=os.path.getmtime)[:-KEPT_IN_A_RACE]
 
 
 class Driver:
@@ -113,6 +115,9 @@ class Driver:
             except OSError:
                 time.sleep(POLL_SECONDS)
                 continue
+            # A race leaves a runtime alive for as long as this took, so it has to cover the agents.
+            while any(it.get("detail") == STARTING for it in sessions().values()):
+                time.sleep(POLL_SECONDS * 5)
             return {
                 "name": f"inboxd with {self.name}",
                 "version": version,

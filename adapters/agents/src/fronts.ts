@@ -39,7 +39,12 @@ export const FRONTS: Record<string, { acp: Front; terminal: Front }> = {
     terminal: (url) => opencodeCommand(url, []),
   },
   "claude-code": {
-    acp: (url) => adapter("claude-agent-acp", "CLAUDE_CODE_EXECUTABLE", claudeCommand(url, [])),
+    acp(url) {
+      const command = claudeCommand(url, []);
+      // Else it asks the model after each turn what the user might type next.
+      command.env.CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION = "false";
+      return adapter("claude-agent-acp", "CLAUDE_CODE_EXECUTABLE", command);
+    },
     terminal(url, folder) {
       // The answers to the questions of a first start.
       const answers = {

@@ -139,9 +139,9 @@ impl Roster {
             let advice = "take it out of the config file and reload, or start without its --session";
             return Err(Refusal::Conflict(format!("the session {id:?} is configured: first {advice}")));
         }
-        self.daemon.check().await?;
+        self.daemon.shut_door(id.clone()).await?;
         self.doors.set(id.clone(), None).await;
-        let withdrawn = self.daemon.remove_session(caller, id.clone()).await?;
+        let withdrawn = self.daemon.remove_session(id.clone()).await?;
         info!(session_id = ?id, withdrawn = withdrawn.len(), "a session was removed");
         Ok(Removal { session_id: id, withdrawn })
     }

@@ -62,7 +62,9 @@ pub(super) async fn wait(daemon: &Remote, message_id: &str, mut contact: Contact
         }
     };
     let limit = daemon.options.timeout.unwrap_or(Duration::MAX);
-    let late = format!("no turn has ended on {message_id} within {}", humantime::format_duration(limit));
+    let waited = humantime::format_duration(limit);
+    let late =
+        format!("no turn has ended on {message_id} within {waited}: `inboxd status` tells where it stands");
     timeout(limit, waiting).await.map_err(|_| late)?
 }
 

@@ -110,6 +110,7 @@ pub(super) fn status(status: &MessageStatus) -> String {
         ("message", Some(status.message.message_id.to_string())),
         ("to", Some(status.message.to().to_string())),
         ("from", status.message.caller.as_ref().map(ToString::to_string)),
+        ("reply to", status.message.sender().map(|sender| sender.to_string())),
         ("state", Some(word(status.state))),
         ("because", status.wait_reason.map(|reason| reason.to_string())),
         ("detail", status.detail.clone()),
@@ -146,7 +147,8 @@ pub(super) fn expired(ExpiryList { expired, .. }: &ExpiryList) -> String {
 /// The text is indented, so that it cannot pass for the heading of another message.
 fn with_heading(message: &Message, suffix: &str) -> String {
     let caller = message.caller.as_deref().unwrap_or("nobody");
-    let heading = format!("{} {} from {caller}{suffix}", message.kind, message.message_id);
+    let session = message.sender().map(|sender| format!(" in {sender}")).unwrap_or_default();
+    let heading = format!("{} {} from {caller}{session}{suffix}", message.kind, message.message_id);
     format!("{}\n{}", escape(&heading), lines(&message.text, "  "))
 }
 

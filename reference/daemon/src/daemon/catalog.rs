@@ -51,6 +51,8 @@ struct Row {
 /// What a write did to a message.
 pub(super) enum Move {
     To(Standing),
+    /// It stands as it did, but an attempt may have begun or ended.
+    Within,
     Dropped,
 }
 
@@ -122,7 +124,8 @@ impl Catalog {
             before.inspect(|row| self.list(&message, *row, false));
             self.list(&message, after, true);
         }
-        before.is_none_or(|row| row.standing != after.standing).then_some((message, Move::To(after.standing)))
+        let has_moved = before.is_none_or(|row| row.standing != after.standing);
+        Some((message, if has_moved { Move::To(after.standing) } else { Move::Within }))
     }
 
     /// Puts a message in each listing that its row belongs to, or takes it out.

@@ -59,6 +59,11 @@ impl Fates {
         self.by_id.get(id)
     }
 
+    /// Tells of a message's next change.
+    pub fn watch(&mut self, id: &MessageId) -> watch::Receiver<()> {
+        self.watched.entry(id.clone()).or_default().subscribe()
+    }
+
     fn set(&mut self, id: &MessageId, fate: Option<Fate>) {
         if let Some(Fate { turn: Some(Progress::Running(session_id)), .. }) = self.by_id.remove(id) {
             self.running.get_mut(&session_id).map(|running| running.remove(id));
@@ -80,17 +85,24 @@ impl State {
     pub fn message_moved(&mut self, message: &Message, moved: Move) {
         let Message { message_id, machine, session_id, .. } = message;
         self.fates.watched.remove(message_id);
-        let Move::To(state) = moved else {
-            if self.fates.of(message_id).is_some() {
+        let state = match moved {
+            Move::To(state) => state,
+            Move::Dropped if self.fates.of(message_id).is_some() => {
                 self.fates.set(message_id, None);
-                self.batch.writes.push(Note::Fate(message_id).delete());
+                return self.batch.writes.push(Note::Fate(message_id).delete());
             }
-            return;
+            Move::Dropped | Move::Within => return,
         };
         let (machine, session) = (machine.clone(), session_id.clone());
         let change = Change::Message { message_id: message_id.clone(), machine, session_id: session, state };
         self.events.add(self.now, change, self.audience(message));
         match state {
+            // A quick turn can end before its offer is answered.
+            Standing::Delivered | Standing::Unconfirmed
+                if let Some(Fate { turn: Some(Progress::Ended(turn)), .. }) = self.fates.of(message_id) =>
+            {
+                self.announce_turn(message_id.clone(), turn.end)
+            }
             Standing::Delivered => self.enter_turn(message),
             // An agent's door sees the turn to its end, though it gave up waiting for a first sign.
             Standing::Unconfirmed if self.runs_agent(session_id) && !self.batch.starts => {
@@ -151,7 +163,11 @@ impl State {
         }
     }
 
+    /// A turn's end is told after its message's arrival.
     fn announce_turn(&mut self, message_id: MessageId, end: TurnOutcome) {
+        if matches!(self.catalog.standing(&message_id), None | Some(Standing::Waiting)) {
+            return;
+        }
         if let Some(Status { message, .. }) = self.core().ok().and_then(|core| core.status(&message_id)) {
             let change = Change::Turn { message_id, session_id: message.session_id.clone(), end };
             self.events.add(self.now, change, self.audience(&message));

@@ -3,7 +3,6 @@
 use std::{collections::BTreeMap, mem, path::PathBuf};
 
 use inbox_protocol::open::{Caller, MessageId, SessionId, SessionState};
-use inbox_reference::WaitReason;
 use inbox_reference::{Record, StoreError};
 use serde::{Deserialize, Serialize};
 
@@ -37,6 +36,11 @@ pub(crate) fn stored_members(records: &[Record]) -> Result<Members, StoreError> 
     Ok(stored.into_iter().map(|(id, kept)| (id, Registration::from(kept).member())).collect())
 }
 
+/// Whether the door, and no hook, tells the session's state.
+fn keeps_state(door: Option<DoorKind>) -> bool {
+    door.is_some_and(|door| door != DoorKind::Hooks)
+}
+
 impl Registration {
     fn member(&self) -> Member {
         Member { owner: self.session().owner.clone(), template: self.template().cloned(), door: self.door }
@@ -44,12 +48,17 @@ impl Registration {
 
     /// Puts what the configuration says in the place of what it said.
     pub(super) fn declare(&mut self, declared: Option<DeclaredSession>) {
+        let is_new = self.since().is_none() || self.is_removed();
         let Kept { session, allow_is_declared, removed, .. } = &mut self.kept;
         if mem::take(allow_is_declared) {
             session.allow.clear();
         }
         self.door = declared.as_ref().and_then(|declared| declared.door);
         let Some(DeclaredSession { owner, allow, .. }) = declared else { return };
+        // Nobody is to hear that it is idle before its door has said so.
+        if is_new && keeps_state(self.door) {
+            session.state = SessionState::Busy;
+        }
         if session.owner != owner {
             (session.owner, session.allow) = (owner, Vec::new());
         }
@@ -70,7 +79,6 @@ impl State {
         };
         self.change(id, |registration| registration.declare(declared));
         let after = &self.sessions[id];
-        let keeps_state = |door: Option<DoorKind>| door.is_some_and(|door| door != DoorKind::Hooks);
         let state = match after.door {
             _ if after.is_removed() => return,
             same if same == door && !is_new => None,
@@ -86,8 +94,7 @@ impl State {
         }
     }
 
-    /// Its unread mail is withdrawn in its owner's name, so senders who asked are told. The id stays its
-    /// owner's for as long as any of its mail is held, since that mail must not pass to another.
+    /// The id stays its owner's for as long as any of its mail is held, since that mail must not pass to another.
     fn remove(&mut self, id: &SessionId) -> Vec<MessageId> {
         self.change(id, |registration| {
             registration.declare(None);
@@ -97,8 +104,7 @@ impl State {
         let (mut withdrawn, writes) = self.backlogs.forget(id);
         self.batch.writes.extend(writes);
         self.abort_turn(withdrawn.clone(), "its session was removed");
-        withdrawn.extend(self.withdraw_unread(id));
-        self.report(id, SessionState::Ended.into());
+        withdrawn.extend(self.end_and_withdraw(id));
         let audience = vec![self.sessions[id].session().owner.clone()];
         self.events.add(self.now, Change::Removed { session_id: id.clone() }, audience);
         withdrawn
@@ -156,32 +162,18 @@ impl Handle {
         .await
     }
 
-    /// Gives the mail that was withdrawn.
-    pub(crate) async fn remove_session(
-        &self,
-        caller: Caller,
-        id: SessionId,
-    ) -> Result<Vec<MessageId>, Refusal> {
-        // A door that has just stopped leaves the session ended, and so its mail in an offer that is about to fail.
-        let mut tries_left = 200;
-        loop {
-            tries_left -= 1;
-            let (caller, id) = (caller.clone(), id.clone());
-            let removal = self.ask(move |state| {
-                state.check_owner(&caller, &id)?;
-                let waiting =
-                    state.catalog.mailbox(&id).into_iter().flat_map(|mailbox| mailbox.waiting.values());
-                let waiting: Vec<MessageId> = waiting.cloned().collect();
-                let core = state.core()?;
-                let mut statuses = waiting.iter().filter_map(|message_id| core.status(message_id));
-                let is_offering =
-                    statuses.any(|status| status.hold.is_some_and(|hold| hold.reason == WaitReason::Attempt));
-                Ok((!is_offering || tries_left == 0).then(|| state.remove(&id)))
-            });
-            if let Some(withdrawn) = removal.await? {
-                return Ok(withdrawn);
-            }
-            tokio::time::sleep(std::time::Duration::from_millis(10)).await;
-        }
+    /// Lets no more offers go to a session's door. Else the door's last report, `ended`, would open one.
+    pub(crate) async fn shut_door(&self, id: SessionId) -> Result<(), Refusal> {
+        self.ask(move |state| {
+            state.core()?;
+            state.sessions.entry(id).and_modify(|registration| registration.door = None);
+            Ok(())
+        })
+        .await
+    }
+
+    /// Gives the mail that was withdrawn. Mail in an open offer follows when that ends, unless it went in.
+    pub(crate) async fn remove_session(&self, id: SessionId) -> Result<Vec<MessageId>, Refusal> {
+        self.ask(move |state| Ok(state.remove(&id))).await
     }
 }

@@ -65,7 +65,7 @@ impl State {
     ) -> Result<(MessageStatus, Option<watch::Receiver<()>>), Refusal> {
         let status = self.status(caller, id)?;
         let pending = status.outcome == Outcome::Pending;
-        Ok((status, pending.then(|| self.fates.watched.entry(id.clone()).or_default().subscribe())))
+        Ok((status, pending.then(|| self.fates.watch(id))))
     }
 
     /// A session's expired and unconfirmed mail.

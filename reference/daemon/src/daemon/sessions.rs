@@ -232,8 +232,7 @@ impl State {
             self.tell(InputKind::OfferResult { call, outcome });
         }
         if self.is_removed(id) {
-            self.withdraw_unread(id);
-            self.report(id, SessionState::Ended.into());
+            self.end_and_withdraw(id);
         } else if overtaken || call.is_none() {
             self.tell_core_of(id);
         }

@@ -1,10 +1,20 @@
 //! Taking mail back: on request, to send it again, or because its session is gone.
 
-use inbox_protocol::open::{Caller, CancelOutcome, InputKind, MessageId, Output, Receipt, SessionId};
+use std::time::Duration;
+
+use inbox_protocol::open::{
+    Caller, CancelOutcome, InputKind, MessageId, Output, Receipt, Session, SessionId, SessionState,
+};
 use serde_json::json;
+use tokio::time::{Instant, timeout_at};
 
 use super::{Handle, Refusal, state::State};
 use crate::bodies::{MessageStatus, Outcome, Standing, word};
+
+/// The name in which a removed session's mail is withdrawn. It is no user's, since those have an `@`.
+const REMOVER: &str = "session_removal";
+/// How long a `cancel` waits for an open attempt, before it says `in_flight`.
+const ATTEMPT_PATIENCE: Duration = Duration::from_secs(5);
 
 impl State {
     fn cancel(&mut self, caller: Caller, message_id: MessageId) -> Result<CancelOutcome, Refusal> {
@@ -15,19 +25,23 @@ impl State {
         }
     }
 
-    /// Withdraws a removed session's mail. A notice cannot be withdrawn, and is read instead.
-    pub fn withdraw_unread(&mut self, id: &SessionId) -> Vec<MessageId> {
+    /// Ends a removed session, and withdraws its mail. A notice cannot be withdrawn, and is read instead.
+    pub fn end_and_withdraw(&mut self, id: &SessionId) -> Vec<MessageId> {
+        self.report(id, SessionState::Ended.into());
         let Some((mailbox, registration)) = self.catalog.mailbox(id).zip(self.sessions.get(id)) else {
             return Vec::new();
         };
-        let owner = registration.session().owner.clone();
         // Newest first, or each withdrawal would have the next message offered.
         let mut unread: Vec<_> =
             mailbox.stranded.values().chain(mailbox.waiting.values()).cloned().rev().collect();
+        // BOUNCE-1: mail does not bounce when its own caller withdraws it, and one user's agents are one caller.
+        let remover = Caller::from(REMOVER);
+        self.tell(InputKind::Session(Session { owner: remover.clone(), ..registration.for_core() }));
         unread.retain(|message_id| {
-            let outcome = self.cancel(owner.clone(), message_id.clone());
+            let outcome = self.cancel(remover.clone(), message_id.clone());
             matches!(outcome, Ok(CancelOutcome::Cancelled | CancelOutcome::Unconfirmed))
         });
+        self.tell_core_of(id);
         unread.reverse();
         unread.iter().for_each(|message_id| self.explain(message_id, Some("its session was removed".into())));
         _ = self.read(id.clone());
@@ -80,12 +94,24 @@ impl State {
 }
 
 impl Handle {
+    /// Mail in an attempt is asked for again when that ends, which is what its caller would have to do.
     pub(crate) async fn cancel(&self, caller: Caller, id: MessageId) -> Result<CancelOutcome, Refusal> {
-        self.ask(move |state| match state.cancel(caller, id.clone())? {
-            CancelOutcome::UnknownMessage => Err(Refusal::UnknownMessage(id)),
-            outcome => Ok(outcome),
-        })
-        .await
+        let deadline = Instant::now() + ATTEMPT_PATIENCE;
+        loop {
+            let (caller, id) = (caller.clone(), id.clone());
+            let asked = self.ask(move |state| match state.cancel(caller, id.clone())? {
+                CancelOutcome::UnknownMessage => Err(Refusal::UnknownMessage(id)),
+                outcome => {
+                    Ok((outcome, (outcome == CancelOutcome::InFlight).then(|| state.fates.watch(&id))))
+                }
+            });
+            match asked.await? {
+                (_, Some(mut change)) if Instant::now() < deadline => {
+                    _ = timeout_at(deadline, change.changed()).await
+                }
+                (outcome, _) => return Ok(outcome),
+            }
+        }
     }
 
     /// Withdraws expired or unconfirmed mail, and gives the receipt of its copy. A repeat gets the same.

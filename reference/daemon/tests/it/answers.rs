@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader};
 use serde_json::{Value, json};
 
 use crate::{
-    rig::{QUICK_EXPIRY, Rig, id_in, json_lines, request, runtime, until, user, with},
+    rig::{QUICK_EXPIRY, Rig, id_in, json_lines, repository, request, runtime, until, user, with},
     stand_in::{ready, set_file},
 };
 
@@ -103,6 +103,23 @@ fn events_resume_after_the_last_one_seen_across_a_restart() {
     assert_eq!(Vec::from_iter(all.into_iter().map(gist)), expected);
     assert_eq!(follow(&rig, 99).next().map(gist).unwrap(), "gap");
     assert!(rig.raw_get("/v1/events", "Last-Event-ID: soon\r\n").contains("invalid_request"));
+}
+
+#[test]
+fn the_events_of_a_new_worker_with_quick_turns_are_whole_and_in_order() {
+    let agent = repository().join("reference/daemon/tests/agent.py");
+    let rig = Rig::started(&format!("[agents.quick]\nacp = ['python3', '{}']", agent.display()));
+    rig.run(&["session", "add", "s", "--agent", "quick"]);
+    assert_eq!(follow(&rig, 0).next().map(gist).unwrap(), "session busy");
+    for _ in 0..20 {
+        rig.await_session("idle");
+        rig.inject(request("s", "hi", "immediate"));
+    }
+    rig.await_session("idle");
+    rig.run(&["session", "remove", "s"]);
+    let events = follow(&rig, 0).take_while(|event| event["type"] != "removed");
+    let of_mail: Vec<_> = events.filter(|event| event["type"] != "session").map(gist).collect();
+    assert_eq!(of_mail, ["message delivered", "turn completed"].repeat(20));
 }
 
 #[test]

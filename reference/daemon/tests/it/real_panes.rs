@@ -19,8 +19,6 @@ fn in_a_pane(agent: &str) -> (Rig, Terminal) {
     let launcher = repository().join("adapters/agents/terminal");
     let terminal = Terminal::new(&rig, &[launcher.to_str().unwrap(), "work", agent]);
     rig.start();
-    // A new session is idle until its door's first look.
-    until("the door has looked", || rig.get("sessions")["sessions"][0]["state"] == "busy");
     rig.await_session("idle");
     (rig, terminal)
 }

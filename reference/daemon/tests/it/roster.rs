@@ -63,6 +63,34 @@ fn an_added_worker_outlasts_a_restart_and_its_mail_is_accounted_for_when_it_is_r
 }
 
 #[test]
+fn senders_who_asked_are_told_of_a_removal_though_they_are_the_same_user() {
+    let rig = Rig::started("");
+    ["s", "home"].into_iter().for_each(|session| rig.set(session, "busy"));
+    for flag in ["notify_undelivered", "notify_when_idle"] {
+        rig.inject(with(with(request("s", "hi", "now"), "from", "home"), flag, true));
+    }
+    assert!(rig.run(&["messages", "s"]).out.contains("@a in a/home: waiting\n"));
+    rig.run(&["session", "remove", "s"]);
+    let notices = rig.get("sessions/home/messages")["messages"].take();
+    assert_eq!((&notices[0]["notice"], &notices[1]["undelivered"]), (&json!("ended"), &json!("cancelled")));
+    rig.judge();
+}
+
+#[test]
+fn mail_in_an_open_offer_of_a_removed_session_is_withdrawn_when_that_fails() {
+    let rig = Rig::started(
+        "[agents.slow]\ncommand = ['sh', '-c', 'touch begun; until [ -e fail ]; do sleep 0.02; done; exit 1']",
+    );
+    rig.run(&["session", "add", "s", "--agent", "slow"]);
+    let [offered, behind] = ["offered", "behind"].map(|text| rig.send("s", text));
+    until("the offer is at its door", || rig.path("begun").exists());
+    assert_eq!(rig.call("DELETE", "sessions/s", None).1["withdrawn"], json!([behind]));
+    fs::write(rig.path("fail"), "").unwrap();
+    assert!(rig.run(&["wait", &offered]).err.ends_with("is cancelled: its session was removed\n"));
+    rig.judge();
+}
+
+#[test]
 fn a_removed_session_without_mail_is_forgotten_at_the_next_start() {
     let mut rig = Rig::started("");
     rig.set("s", "idle");

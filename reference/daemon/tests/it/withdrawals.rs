@@ -1,5 +1,7 @@
 //! Mail that is cancelled, goes stale, bounces, or is sent again.
 
+use std::fs;
+
 use crate::rig::{QUICK_DOOR, QUICK_EXPIRY, Rig, id_in, request, until, with};
 
 #[test]
@@ -22,6 +24,26 @@ fn cancel_exits_0_only_if_the_message_will_never_have_arrived() {
     assert_eq!(cancel(&rig, &unsure), (1, "unconfirmed".into()));
     assert_eq!(rig.status(&unsure)["state"], "withdrawn");
     assert_eq!(cancel(&rig, "nothing"), (1, String::new()));
+    rig.judge();
+}
+
+#[test]
+fn a_cancel_waits_for_an_open_offer_but_not_for_ever() {
+    let door = "command = ['sh', '-c', 'until [ -s $INBOXD_SESSION ]; do sleep 0.02; done; exit $(cat $INBOXD_SESSION)']";
+    let rig = Rig::started(&format!("[sessions.takes]\n{door}\n[sessions.busy]\n{door}"));
+    let [taken, refused] = ["takes", "busy"].map(|session| rig.send(session, "hi"));
+    assert!(rig.run(&["cancel", &taken]).out.starts_with("in_flight"));
+    for (session, id, exit, outcome) in
+        [("takes", taken, "0", "too_late"), ("busy", refused, "80", "cancelled")]
+    {
+        let cancels = || rig.text("trace.jsonl").matches(r#""in_flight""#).count();
+        let before = cancels();
+        let mut cancel = rig.spawn("cancel", &["cancel", &id]);
+        until("the cancel has met the offer", || cancels() > before);
+        fs::write(rig.path(session), exit).unwrap();
+        cancel.0.wait().unwrap();
+        assert!(rig.text("cancel.out").starts_with(outcome), "{}", rig.text("cancel.out"));
+    }
     rig.judge();
 }
 

@@ -51,6 +51,7 @@ impl AgentDoor {
 
     /// Runs the agent, and runs it again whenever it ends, until `stop`.
     pub async fn supervise(mut self, mut offers: Offers, stop: CancellationToken) {
+        self.reporter.remark(Some("the agent is starting".into())).await;
         let mut pause = FIRST_RESTART;
         while !stop.is_cancelled() {
             let began = Instant::now();
