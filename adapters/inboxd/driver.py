@@ -24,6 +24,7 @@ from agents import AGENTS, CHECKOUT
 
 Json = dict[str, Any]
 
+INBOXD = Path(os.environ.get("INBOXD", CHECKOUT / "target/debug/inboxd")).absolute()
 # Not `steer`: the daemon learns of a step as it happens, and so can miss a quick one.
 FEATURES = ["immediate", "now", "keys", "receipts", "restart", "cancel", "disk"]
 HEADING = r"Inbox message \{[^\n]*\}\n?"
@@ -78,6 +79,20 @@ def sessions() -> dict[str, Json]:
     return {it["session_id"]: it for it in done(call("GET", "sessions"))["sessions"]}
 
 
+def start_daemon() -> tuple[subprocess.Popen[bytes], str]:
+    """Run the daemon on the working folder's `config.toml`, and give it with its version."""
+    flags = ["--data", "data", "--config", "config.toml", "--socket", "socket", "--log", "warn"]
+    daemon = subprocess.Popen(
+        [INBOXD, "serve", *flags], stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL
+    )
+    while daemon.poll() is None:
+        try:
+            return daemon, call("GET", "health")["version"]
+        except OSError:
+            time.sleep(POLL_SECONDS)
+    raise RuntimeError("the daemon would not start")
+
+
 def spent(present: list[str], new: str) -> list[str]:
     """Pick the sessions to end, since each takes a process and no `op` closes one."""
     if run := re.match(r"run\w+-", new):
@@ -102,30 +117,19 @@ class Driver:
 
     def start(self, data_dir: str, **_: object) -> Json:
         """Run the daemon. It starts the agents of an earlier run by itself."""
-        program = Path(os.environ.get("INBOXD", CHECKOUT / "target/debug/inboxd")).absolute()
         os.chdir(data_dir)
         Path("config.toml").write_text(self.config())
-        flags = ["--data", "data", "--config", "config.toml", "--socket", "socket", "--log", "warn"]
-        self.daemon = subprocess.Popen(
-            [program, "serve", *flags], stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL
-        )
-        while self.daemon.poll() is None:
-            try:
-                version = call("GET", "health")["version"]
-            except OSError:
-                time.sleep(POLL_SECONDS)
-                continue
-            # A race leaves a runtime alive for as long as this took, so it has to cover the agents.
-            while any(it.get("detail") == STARTING for it in sessions().values()):
-                time.sleep(POLL_SECONDS * 5)
-            return {
-                "name": f"inboxd with {self.name}",
-                "version": version,
-                "features": FEATURES,
-                "tool": self.agent.tool,
-                "envelopes": [HEADING, *self.agent.envelopes],
-            }
-        raise RuntimeError("the daemon would not start")
+        self.daemon, version = start_daemon()
+        # A race leaves a runtime alive for as long as this took, so it has to cover the agents.
+        while any(it.get("detail") == STARTING for it in sessions().values()):
+            time.sleep(POLL_SECONDS * 5)
+        return {
+            "name": f"inboxd with {self.name}",
+            "version": version,
+            "features": FEATURES,
+            "tool": self.agent.tool,
+            "envelopes": [HEADING, *self.agent.envelopes],
+        }
 
     def open(self, session: str, model_url: str, **_: object) -> Json:
         """Add a worker, and wait for its agent. Those that are spent go."""

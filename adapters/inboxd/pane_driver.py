@@ -18,8 +18,7 @@ from agents import AGENTS, CHECKOUT
 
 from driver import POLL_SECONDS, Driver, Json, serve, sessions, spent
 
-# Not `cancel`: the model can have a text before the screen shows it, and it is then `in_flight`.
-FEATURES = ["immediate", "now", "keys", "receipts", "restart"]
+FEATURES = ["immediate", "now", "keys", "receipts", "restart", "cancel"]
 HEADING = r'Inbox message \{[^\n]*?"\} ?'
 END = r"\[end of message\] ?"
 # Below what the door pastes, with room for the heading.
