@@ -24,9 +24,12 @@ type Result<T, E = Box<dyn Error + Send + Sync>> = std::result::Result<T, E>;
 const TEXT_BYTES: usize = 200;
 const ROUNDS: usize = 5;
 const ROUND: Duration = Duration::from_secs(2);
-const PADDED_SYNC: Duration = Duration::from_millis(2);
-/// Each number of clients, with the multiple of the bare rate that it is to reach when syncs are padded.
-const TARGETS: [(usize, f64); 2] = [(1, 0.7), (64, 10.0)];
+const CLIENTS: [usize; 2] = [1, 64];
+/// Each kind of sync, with the multiple of the bare rate that each number of clients is to reach.
+const SYNCS: [(&str, Duration, [Option<f64>; 2]); 2] = [
+    ("2 ms", Duration::from_millis(2), [Some(0.7), Some(10.0)]),
+    ("unpadded", Duration::ZERO, [Some(0.6), None]),
+];
 
 /// A file whose every sync takes at least `sync`.
 #[derive(Debug)]
@@ -73,19 +76,20 @@ fn main() -> Result<()> {
     tracing_subscriber::fmt().with_writer(Mutex::new(File::create(logs.path().join("log"))?)).init();
     println!("Messages a second: the median of {ROUNDS} rounds of {ROUND:?}, each on a new store.\n");
     println!("{:<10}{:>8}{:>11}{:>9}{:>8}  target", "sync", "clients", "bare redb", "inboxd", "ratio");
-    for (name, sync) in [("2 ms", PADDED_SYNC), ("unpadded", Duration::ZERO)] {
-        let (mut bare, mut daemon) = (Vec::new(), TARGETS.map(|_| Vec::new()));
+    for (name, sync, targets) in SYNCS {
+        let (mut bare, mut daemon) = (Vec::new(), CLIENTS.map(|_| Vec::new()));
         for _ in 0..ROUNDS {
             bare.push(bare_rate(sync)?);
-            for (rates, (clients, _)) in daemon.iter_mut().zip(TARGETS) {
+            for (rates, clients) in daemon.iter_mut().zip(CLIENTS) {
                 rates.push(daemon_rate(sync, clients)?);
             }
         }
         let bare = median(bare);
-        for (rates, (clients, target)) in daemon.into_iter().zip(TARGETS) {
+        for ((rates, clients), target) in daemon.into_iter().zip(CLIENTS).zip(targets) {
             let rate = median(rates);
-            let verdict = if rate / bare >= target { "met" } else { "MISSED" };
-            let verdict = if sync.is_zero() { String::new() } else { format!("  {target}: {verdict}") };
+            let judge =
+                |target| format!("  {target}: {}", if rate / bare >= target { "met" } else { "MISSED" });
+            let verdict = target.map(judge).unwrap_or_default();
             println!("{name:<10}{clients:>8}{bare:>11.0}{rate:>9.0}{:>8.2}{verdict}", rate / bare);
         }
     }

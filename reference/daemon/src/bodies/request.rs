@@ -22,7 +22,7 @@ pub(crate) struct InjectRequest {
     #[schemars(length(min = 1))]
     pub text: String,
     /// after_turn: queue it. now: at once if the session is idle, else queue it. immediate: at once or not at all
-    #[arg(long, value_name = "MODE", value_parser = PossibleValuesParser::new(DELIVERIES))]
+    #[arg(long, value_name = "MODE", default_value = "after_turn", value_parser = PossibleValuesParser::new(DELIVERIES))]
     #[schemars(extend("enum" = DELIVERIES))]
     pub delivery: String,
     /// With `now`: reject the request rather than queue it

@@ -22,6 +22,8 @@ use crate::{
 };
 
 const RECONNECT_PAUSE: Duration = Duration::from_millis(250);
+/// A wait that lasts longer says what stands in its message's way.
+const QUIET_WAIT: &str = "?timeout_ms=2000";
 const STORAGE_ERROR: u16 = 507;
 
 /// Whether the daemon has been reached, and is now.
@@ -49,14 +51,21 @@ impl Contact {
 pub(super) async fn wait(daemon: &Remote, message_id: &str, mut contact: Contact) -> Exit {
     let path = path_of(&["messages", message_id, "wait"]);
     let waiting = async {
+        let (mut query, mut told) = (QUIET_WAIT, None);
         loop {
+            let path = format!("{path}{query}");
             match async { Reply::collect(daemon.send("GET", &path, None).await?).await }.await {
                 Ok(reply) if reply.status == STORAGE_ERROR => contact.lose(None).await?,
                 Ok(reply) if reply.status != 200 => return daemon.refused(&reply),
-                Ok(reply) if reply.parse::<MessageStatus>()?.outcome == Outcome::Pending => {
-                    contact = Contact::Made
+                Ok(reply) => {
+                    let MessageStatus { outcome: Outcome::Pending, detail, .. } = reply.parse()? else {
+                        return conclude(daemon, &reply);
+                    };
+                    if let Some(news) = detail.as_ref().filter(|_| detail != told) {
+                        remark(&format!("Still waiting for {message_id}: {news}"));
+                    }
+                    (contact, query, told) = (Contact::Made, "", detail);
                 }
-                Ok(reply) => return conclude(daemon, &reply),
                 Err(cause) => contact.lose(Some(cause)).await?,
             }
         }

@@ -36,7 +36,7 @@ struct Arguments {
 const EXAMPLES: &str = "\
 Examples:
   inboxd serve --session demo
-  inboxd inject --session demo --delivery after_turn 'The build is green.'
+  inboxd inject --session demo 'The build is green.'
   inboxd read demo
 
 Exit status: 0 done or accepted; 1 refused or rejected; 2 no answer.";

@@ -96,6 +96,7 @@ impl State {
 
     /// The id stays its owner's for as long as any of its mail is held, since that mail must not pass to another.
     fn remove(&mut self, id: &SessionId) -> Vec<MessageId> {
+        let is_a_repeat = self.is_removed(id);
         self.change(id, |registration| {
             registration.declare(None);
             registration.remark = None;
@@ -105,8 +106,10 @@ impl State {
         self.batch.writes.extend(writes);
         self.abort_turn(withdrawn.clone(), "its session was removed");
         withdrawn.extend(self.end_and_withdraw(id));
-        let audience = vec![self.sessions[id].session().owner.clone()];
-        self.events.add(self.now, Change::Removed { session_id: id.clone() }, audience);
+        if !is_a_repeat {
+            let audience = vec![self.sessions[id].session().owner.clone()];
+            self.events.add(self.now, Change::Removed { session_id: id.clone() }, audience);
+        }
         withdrawn
     }
 

@@ -76,6 +76,14 @@ fn a_wait_goes_on_across_a_restart_until_the_hooks_end_the_turn() {
 }
 
 #[test]
+fn a_long_wait_says_what_stands_in_the_way() {
+    let rig = Rig::started("[sessions.s]\nacp = ['./misspelt']");
+    let _waiter = rig.spawn("waiter", &["inject", "--session", "s", "--wait", "hi"]);
+    until("it names the cause", || rig.text("waiter.err").contains(r#"cannot run "./misspelt""#));
+    assert!(rig.text("waiter.err").contains("(asked for after_turn)"));
+}
+
+#[test]
 fn a_wait_ends_when_its_mail_dies() {
     let rig = Rig::started(&format!("{QUICK_EXPIRY}[sessions.s]"));
     let (code, _, err) = ask(&rig, "to nobody");
