@@ -31,6 +31,11 @@
   direct: [prompt=work, send=A@k, now=A@k, send=B@k]
 
 - runtimes: [codex]
+  rule: KEEP-1
+  what: A message that was steered into a turn is lost if Codex is killed before that turn's next model call. Queued mail is kept.
+  direct: [prompt=work, steer=A, send=B, restart, finish, prompt=more, finish]
+
+- runtimes: [codex]
   rule: STEER-2
   what: A message that was steered into a turn is lost if that turn is interrupted before its next model call.
   direct: [prompt=work, steer=A, abort, prompt=more, finish]

@@ -6,10 +6,10 @@ failures:
     A message of white space alone is accepted, but starts no turn and never
     reaches the model.
 - rule: KEY-1
-  scenario: key-conflict
+  scenario: key-conflict-changes-nothing
   reason: Another text under a key that is in use gets no refusal, and is dropped.
 - rule: KEY-1
-  scenario: key-conflict-changes-nothing
+  scenario: key-conflict
   reason: Another text under a key that is in use gets no refusal, and is dropped.
 - rule: KEY-1
   scenario: steer-with-keys

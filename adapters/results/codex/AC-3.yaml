@@ -1,8 +1,7 @@
-id: idle-after-broken-turn
-about: A session whose turn was aborted, or ended in an error, is idle.
+version: 1
+id: codex-ac-3
 needs: [now]
 uses: [immediate]
-covers: [AC-3]
 machines: {a: {s1: busy}}
 steps:
   - session: {name: s1, turn_end: aborted}

@@ -1,7 +1,6 @@
-id: cancel-in-any-order
-about: A cancel tells the truth of mail for an idle and for a busy session, and of an id that nobody has.
+version: 1
+id: codex-cancel-1
 needs: [cancel]
-covers: [CANCEL-1]
 machines: {a: {s1: idle, s2: busy}}
 steps:
   - cancel: {id: no-such-message}

@@ -1,7 +1,6 @@
-id: steer-outlasts-broken-turns
-about: A turn that is aborted or fails before its next step loses no steer mail.
+version: 1
+id: codex-steer-2
 needs: [steer]
-covers: [STEER-2]
 machines: {a: {s1: busy, s2: busy}}
 steps:
   - send: {as: m1, to: s1, steer: true}

@@ -11,12 +11,12 @@ failures:
     When a turn is interrupted, the mail that waited behind it starts no new turn.
     For opencode, the same goes for a restart.
 - rule: QUEUE-3
-  scenario: steer-outlasts-broken-turns
+  scenario: steer-across-restart
   reason: >-
     When a turn is interrupted, the mail that waited behind it starts no new turn.
     For opencode, the same goes for a restart.
 - rule: QUEUE-3
-  scenario: steer-across-restart
+  scenario: steer-outlasts-broken-turns
   reason: >-
     When a turn is interrupted, the mail that waited behind it starts no new turn.
     For opencode, the same goes for a restart.
@@ -25,6 +25,11 @@ failures:
   reason: >-
     After an interrupted turn, a message for the idle session is accepted and
     starts no turn.
+- rule: KEEP-1
+  scenario: steer-across-restart
+  reason: >-
+    A message that was steered into a turn is lost if Codex is killed before that
+    turn's next model call. Queued mail is kept.
 - rule: STEER-2
   scenario: steer-outlasts-broken-turns
   reason: >-

@@ -1,12 +1,11 @@
-id: key-conflict
-about: A key that comes again with a change in any one field is a conflict.
+version: 1
+id: opencode-key-1
 needs: [keys]
 uses: [inbox]
-covers: [KEY-1]
 only_if: [max_text_bytes >= 8]
 machines: {a: {s1: busy, s2: idle}}
 steps:
-  - send: {as: m, to: s1, key: k, text: deploy}
+  - send: {as: m, to: s1, text: deploy, key: k}
   - send: {as: new_case, like: m, text: Deploy}
   - send: {as: new_space, like: m, text: "deploy "}
   - send: {as: new_mode, like: m, delivery: now}

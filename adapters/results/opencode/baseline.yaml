@@ -6,17 +6,17 @@ failures:
     When a turn is interrupted, the mail that waited behind it starts no new turn.
     For opencode, the same goes for a restart.
 - rule: QUEUE-3
+  scenario: keep-each-sessions-mail
+  reason: >-
+    When a turn is interrupted, the mail that waited behind it starts no new turn.
+    For opencode, the same goes for a restart.
+- rule: QUEUE-3
   scenario: keep-waiting-mail
   reason: >-
     When a turn is interrupted, the mail that waited behind it starts no new turn.
     For opencode, the same goes for a restart.
 - rule: QUEUE-3
   scenario: steer-outlasts-broken-turns
-  reason: >-
-    When a turn is interrupted, the mail that waited behind it starts no new turn.
-    For opencode, the same goes for a restart.
-- rule: QUEUE-3
-  scenario: keep-each-sessions-mail
   reason: >-
     When a turn is interrupted, the mail that waited behind it starts no new turn.
     For opencode, the same goes for a restart.
