@@ -35,9 +35,9 @@ def after_window(action: Callable[[], object]) -> None:
     threading.Timer(WINDOW_SECONDS, action).start()
 
 
-@variant("lost-wake-up", "MSG-4")
+@variant("lost-wake-up", "MSG-4|STEER-2")
 class LostWakeUp(Session):
-    """Finds its queue empty, and only then stops being busy."""
+    """Finds its queue empty, and only then stops being busy. That strands mail of either lane."""
 
     def end_turn(self, *, completed: bool) -> None:
         if self.waiting:
