@@ -19,6 +19,10 @@ use serde_json::json;
 use tempfile::TempDir;
 use tokio::{runtime::Runtime, sync::oneshot, task::JoinSet};
 
+// The program's own.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 type Result<T, E = Box<dyn Error + Send + Sync>> = std::result::Result<T, E>;
 
 const TEXT_BYTES: usize = 200;
