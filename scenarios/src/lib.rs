@@ -51,6 +51,17 @@ const TWISTS: &[(&str, &[&str])] = &[
     ("cancel-touches-no-other", &["equal-texts", "history-20"]),
     ("deadline-each-its-own", &["backlog-260"]),
     ("bounce-from-another-machine", &["twice-restarted"]),
+    ("kill-during-carry", &["mix-2"]),
+    ("busy-door-keeps-order", &["broken-turns"]),
+    ("wake-lifetime-on-the-dot", &["overtaken-offers"]),
+    ("key-conflict-changes-nothing", &["looking-back"]),
+    ("key-repeat-keeps-its-place", &["mix-8"]),
+    ("wake-expiry-local", &["brim"]),
+    ("notice-after-broken-turn", &["came-back"]),
+    ("steer-after-last-step", &["latecomers", "outages"]),
+    ("cancel-expired-and-read-mail", &["keys-again"]),
+    ("cancel-after-unanswered-carry", &["withdrawn-siblings"]),
+    ("deadline-in-open-offer", &["followers"]),
 ];
 
 /// The names of the twists that the scenario with this id always gets.

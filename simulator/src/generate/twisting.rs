@@ -14,11 +14,13 @@ const ROUND: u64 = 200;
 
 /// Draws a seed's twists, and lifts the limits that would leave them no room.
 pub(super) fn choose(seed: u64, dice: &mut Dice, scenario: &mut Scenario) -> Vec<Twist> {
-    let with = |crowd| Vec::from_iter(Twist::ALL.iter().copied().filter(|twist| twist.crowd() == crowd));
+    // A seed makes its own mix.
+    let single = || Twist::ALL.iter().copied().filter(|twist| !twist.is_mix());
+    let with = |crowd| Vec::from_iter(single().filter(|twist| twist.crowd() == crowd));
     let (cheap, large) = ([with(Crowd::None), with(Crowd::Small)].concat(), with(Crowd::Large));
     let dear = [&large[..], &large, &large, &with(Crowd::Vast)].concat();
     let (spacing, place) = (ROUND / dear.len() as u64, seed % ROUND);
-    let mut twists: Vec<_> = (0..dice.pick(&[0, 0, 1, 1, 2, 3])).map(|_| dice.pick(&cheap)).collect();
+    let mut twists: Vec<_> = (0..dice.pick(&[0, 0, 1, 1, 2, 2, 3, 4])).map(|_| dice.pick(&cheap)).collect();
     twists.extend(dear.get((place / spacing) as usize).filter(|_| place % spacing == spacing - 1));
     if twists.iter().any(|twist| twist.crowd() != Crowd::None) {
         scenario.params.remove(&Param::QueueCapacity);

@@ -7,14 +7,12 @@ use inbox_protocol::{Feature, MachineId, Profile, SessionState, TurnEnd};
 use super::draft::{Draft, enter, request_for, send, wait};
 use crate::{
     EPOCH,
-    scenario::{
-        Cancel, Crash, Door, DoorAnswer, Expr, Hub, HubAction, Label, Name, Send, SessionChange, SessionRef,
-        Step, StepClock, expr,
-    },
+    scenario::{Cancel, Crash, Expr, Label, Name, Send, SessionChange, SessionRef, Step, StepClock, expr},
 };
 
 /// How often a twist kills a node in one run. Starting a process again is most of what a run costs.
 const MOST_KILLS: usize = 5;
+const MOST_OUTAGES: usize = 3;
 /// How often it does something cheap.
 const MOST_ASIDES: usize = 30;
 
@@ -24,6 +22,24 @@ pub(super) fn restarts(draft: &mut Draft) -> Option<()> {
     draft.between_steps(MOST_KILLS.div_ceil(machines.len()), |_| {
         machines.iter().cloned().map(Step::Restart).collect()
     })
+}
+
+/// Sessions change and time passes while the nodes are down, so that they learn of it only as they start.
+pub(super) fn outages(draft: &mut Draft) -> Option<()> {
+    draft.claim(Feature::Restart)?;
+    let is_unseen = |step: &Step| {
+        matches!(step, Step::Idle(_) | Step::Busy(_) | Step::End(_) | Step::Session(_) | Step::Turns(_))
+            || matches!(step, Step::Advance(_) | Step::Await(_))
+    };
+    let steps = &draft.scenario.steps;
+    let places: Vec<_> = (0..steps.len()).filter(|&at| is_unseen(&steps[at]) && draft.is_gap(at)).collect();
+    let machines = draft.machines();
+    let chosen = draft.spread(&places, MOST_OUTAGES.div_ceil(machines.len()))?;
+    for &at in chosen.iter().rev() {
+        draft.scenario.steps.splice(at + 1..at + 1, machines.iter().cloned().map(Step::Start));
+        draft.scenario.steps.splice(at..at, machines.iter().cloned().map(Step::Kill));
+    }
+    Some(())
 }
 
 pub(super) fn lost_replies(draft: &mut Draft) -> Option<()> {
@@ -65,12 +81,23 @@ pub(super) fn came_back(draft: &mut Draft) -> Option<()> {
 }
 
 pub(super) fn twice(draft: &mut Draft) -> Option<()> {
-    tell_again(draft, Vec::new())
+    tell_again(draft, vec![draft.pause(), Step::Drain])
+}
+
+/// The story breaks off in the middle, and begins again with its mail as it then stands.
+pub(super) fn twice_unfinished(draft: &mut Draft) -> Option<()> {
+    let length = draft.scenario.steps.len();
+    let cut = 1 + draft.variety.checked_rem(length)?;
+    tell_again(draft, Vec::new())?;
+    let first_telling = std::mem::take(&mut draft.scenario.steps);
+    draft.scenario.steps = [&first_telling[..cut], &first_telling[length..]].concat();
+    Some(())
 }
 
 pub(super) fn twice_restarted(draft: &mut Draft) -> Option<()> {
     draft.claim(Feature::Restart)?;
-    tell_again(draft, draft.machines().into_iter().map(Step::Restart).collect())
+    let restarts = draft.machines().into_iter().map(Step::Restart);
+    tell_again(draft, [draft.pause(), Step::Drain].into_iter().chain(restarts).collect())
 }
 
 fn tell_again(draft: &mut Draft, interlude: Vec<Step>) -> Option<()> {
@@ -87,8 +114,10 @@ fn tell_again(draft: &mut Draft, interlude: Vec<Step>) -> Option<()> {
             Name::Expr(expr) => *expr = expr.with_names(|name| labels.contains(name).then(|| second(name))),
             _ => {}
         });
-        if let Step::Session(change) = step {
-            change.owner = None;
+        match step {
+            Step::Session(change) => change.owner = None,
+            Step::File(file) => file.id = file.id.as_ref().map(|id| second(id).into()),
+            _ => {}
         }
     }
     let has_auth = draft.scenario.needs.contains(&Profile::Auth);
@@ -97,8 +126,7 @@ fn tell_again(draft: &mut Draft, interlude: Vec<Step>) -> Option<()> {
             (Some(setup.state), setup.draft.then_some(true), has_auth.then_some(setup.allow));
         Step::Session(SessionChange { state, draft, allow, ..SessionChange::of(session) })
     });
-    let more: Vec<_> =
-        [draft.pause(), Step::Drain].into_iter().chain(interlude).chain(reset).chain(again).collect();
+    let more: Vec<_> = interlude.into_iter().chain(reset).chain(again).collect();
     draft.scenario.steps.extend(more);
     Some(())
 }
@@ -113,7 +141,7 @@ pub(super) fn tool_calls(draft: &mut Draft) -> Option<()> {
 }
 
 fn for_each_session(draft: &mut Draft, step: fn(SessionRef) -> Step) -> Option<()> {
-    let steps: Vec<_> = draft.sessions().into_iter().take(6).map(|(session, _)| step(session)).collect();
+    let steps: Vec<_> = draft.main_sessions().into_iter().map(step).collect();
     draft.between_steps(MOST_ASIDES, |_| steps.clone())
 }
 
@@ -179,24 +207,34 @@ fn break_turn(session: &SessionRef, end: TurnEnd) -> Step {
     Step::Session(SessionChange { turn_end: Some(end), ..SessionChange::of(session.clone()) })
 }
 
-/// Every door fails at first, and the hub says everything twice.
-pub(super) fn stumbles(draft: &mut Draft) -> Option<()> {
+/// The sessions end in the middle of the story, and come back.
+pub(super) fn absences(draft: &mut Draft) -> Option<()> {
     draft.claim(Profile::Wake)?;
-    let failures = 1 + draft.variety as i64 % 2;
-    let door = |(session, _)| {
-        Step::Door(Door {
-            session,
-            answer: DoorAnswer::Failed,
-            times: Some(Expr::number(failures)),
-            turn: None,
-            silent: false,
-        })
+    let (sessions, variety) = (draft.main_sessions(), draft.variety);
+    let back = if variety.is_multiple_of(2) { SessionState::Idle } else { SessionState::Busy };
+    draft.between_steps(4, |n| {
+        let state = if n % 2 == 0 { SessionState::Ended } else { back };
+        sessions.iter().map(|session| enter(state, session)).chain([wait("3s")]).collect()
+    })
+}
+
+/// The sessions fetch their own mail in the middle of the story.
+pub(super) fn reads(draft: &mut Draft) -> Option<()> {
+    draft.claim(Profile::Wake)?;
+    let reads: Vec<_> = draft.main_sessions().into_iter().map(Step::Read).collect();
+    draft.between_steps(2, |_| reads.clone())
+}
+
+/// Drafts come and go, and stay for minutes.
+pub(super) fn typing(draft: &mut Draft) -> Option<()> {
+    draft.claim(Profile::UserTurn)?;
+    let sessions = draft.main_sessions();
+    let set = |has_draft: bool| {
+        let change = |session| SessionChange { draft: Some(has_draft), ..SessionChange::of(session) };
+        Vec::from_iter(sessions.iter().cloned().map(change).map(Step::Session))
     };
-    let mut steps: Vec<_> = draft.sessions().into_iter().map(door).collect();
-    if draft.scenario.machines.len() > 1 {
-        steps.push(Step::Hub(Hub { to: None, does: HubAction::Duplicate, times: None }));
-    }
-    draft.insert(0, steps);
+    draft.between_steps(4, |n| [vec![wait("11m")], set(n % 2 == 1)].concat())?;
+    draft.insert(0, set(true));
     Some(())
 }
 

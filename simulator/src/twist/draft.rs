@@ -1,14 +1,20 @@
 //! A scenario that is being twisted, and the edits that twists share.
 
-use inbox_protocol::open::{Claim, MachineId, Param, Profile, Ready, SessionState};
+use std::collections::HashSet;
+
+use inbox_protocol::open::{Claim, Feature, MachineId, Param, Profile, Ready, SessionState};
 
 use super::Crowd;
 use crate::scenario::{
-    Advance, Expr, Scenario, Send, SessionRef, SessionSetup, Step, allow, expr, with_their_needs,
+    Advance, Cancel, Door, DoorAnswer, Expr, Label, Scenario, Send, SessionRef, SessionSetup, Step, allow,
+    expr, with_their_needs,
 };
 
 /// What a wait that a twist adds may cost.
 const INPUTS_PER_WAIT: u64 = 60;
+/// How many of a story's requests and sessions a twist adds steps for.
+const MOST_REQUESTS: usize = 6;
+const MOST_SESSIONS: usize = 6;
 
 pub(super) struct Draft<'a> {
     pub scenario: Scenario,
@@ -87,9 +93,18 @@ impl<'a> Draft<'a> {
 
     /// The least value of `param` that a node will use.
     pub fn limit(&self, param: Param) -> usize {
+        self.values_of(param).min().unwrap_or(usize::MAX)
+    }
+
+    pub fn most(&self, param: Param) -> usize {
+        self.values_of(param).max().unwrap_or(usize::MAX)
+    }
+
+    fn values_of(&self, param: Param) -> impl Iterator<Item = usize> {
         let proposed = self.scenario.proposed_params().into();
-        let least = self.nodes.iter().map(|node| node.params_over(proposed).get(param)).min();
-        least.and_then(|least| least.try_into().ok()).unwrap_or(usize::MAX)
+        self.nodes
+            .iter()
+            .map(move |node| node.params_over(proposed).get(param).try_into().unwrap_or(usize::MAX))
     }
 
     /// Proposes a value for `param`, unless the scenario has its own.
@@ -111,6 +126,21 @@ impl<'a> Draft<'a> {
         on_each.collect()
     }
 
+    /// The few sessions that a twist should trouble: those that get mail, and then the others.
+    pub fn main_sessions(&self) -> Vec<SessionRef> {
+        let mut sessions: Vec<_> = self.sessions().into_iter().map(|(session, _)| session).collect();
+        let Some(first) = self.scenario.machines.keys().next() else { return sessions };
+        let receiver = |step: &Step| match step {
+            Step::Send(send) => Some(send.to.as_ref()?.on(send.via.as_ref().unwrap_or(first))),
+            Step::File(file) => Some(file.to.on(first)),
+            _ => None,
+        };
+        let receivers: HashSet<_> = self.scenario.steps.iter().filter_map(receiver).collect();
+        sessions.sort_by_key(|session| !receivers.contains(&session.on(first)));
+        sessions.truncate(MOST_SESSIONS);
+        sessions
+    }
+
     /// Adds a session, after those that `machine` has.
     pub fn add_session(&mut self, machine: &MachineId, name: &str, state: SessionState) -> SessionRef {
         self.scenario.machines[machine].entry(name.into()).or_insert(state.into());
@@ -120,7 +150,7 @@ impl<'a> Draft<'a> {
     /// The requests that repeat no other.
     pub fn requests(&mut self) -> impl Iterator<Item = &mut Send> {
         self.scenario.steps.iter_mut().filter_map(|step| match step {
-            Step::Send(send) if send.like.is_none() && send.raw.is_none() => Some(&mut **send),
+            Step::Send(send) if is_first(send) => Some(&mut **send),
             _ => None,
         })
     }
@@ -147,13 +177,28 @@ impl<'a> Draft<'a> {
         self.scenario.steps.splice(index..index, steps);
     }
 
-    fn is_gap(&self, index: usize) -> bool {
+    pub fn is_gap(&self, index: usize) -> bool {
         !self.scenario.steps[index.saturating_sub(2)..index].contains(&Step::Rush)
+    }
+
+    /// All of `places`, or `most` of them that are evenly spread. None if there are none.
+    pub fn spread(&self, places: &[usize], most: usize) -> Option<Vec<usize>> {
+        let (count, offset) = (places.len().min(most), self.variety.checked_rem(places.len())?);
+        Some((0..count).map(|nth| places[(nth * places.len() + offset) / count]).collect())
     }
 
     /// Puts steps after those in which something happens to a node: after each, or after `most` that are evenly
     /// spread. `steps` is told which of those places it is.
     pub fn between_steps(&mut self, most: usize, mut steps: impl FnMut(usize) -> Vec<Step>) -> Option<()> {
+        self.between_steps_after(most, |nth, _| steps(nth))
+    }
+
+    /// The same, for steps that depend on those told so far.
+    pub fn between_steps_after(
+        &mut self,
+        most: usize,
+        mut steps: impl FnMut(usize, &[Step]) -> Vec<Step>,
+    ) -> Option<()> {
         let is_eventful = |step: &Step| {
             !matches!(step, Step::Door(_) | Step::Hub(_) | Step::Network(_) | Step::Crash(_) | Step::Mark(_))
                 && !matches!(
@@ -164,14 +209,41 @@ impl<'a> Draft<'a> {
         let all = &self.scenario.steps;
         let gaps: Vec<_> =
             (1..=all.len()).filter(|&index| is_eventful(&all[index - 1]) && self.is_gap(index)).collect();
-        let count = gaps.len().min(most);
-        let offset = self.variety.checked_rem(gaps.len())?;
-        let mut chosen = (0..count).map(|nth| (nth, gaps[(nth * gaps.len() + offset) / count])).peekable();
-        for (index, step) in std::mem::take(&mut self.scenario.steps).into_iter().enumerate() {
-            self.scenario.steps.push(step);
-            if let Some((nth, _)) = chosen.next_if(|&(_, gap)| gap == index + 1) {
-                self.scenario.steps.extend(steps(nth));
-            }
+        for (nth, gap) in self.spread(&gaps, most)?.into_iter().enumerate().rev() {
+            let added = steps(nth, &self.scenario.steps[..gap]);
+            self.scenario.steps.splice(gap..gap, added);
+        }
+        Some(())
+    }
+
+    /// Puts steps before and after some of the single requests that repeat no other.
+    pub fn around_requests(&mut self, steps: impl Fn(usize, &Send) -> (Vec<Step>, Vec<Step>)) -> Option<()> {
+        let all = &self.scenario.steps;
+        let is_single = |at: usize| matches!(&all[at], Step::Send(it) if is_first(it) && it.count.is_none());
+        let places: Vec<_> = (0..all.len()).filter(|&at| is_single(at) && self.is_gap(at)).collect();
+        for (nth, at) in self.spread(&places, MOST_REQUESTS)?.into_iter().enumerate().rev() {
+            let Step::Send(request) = &self.scenario.steps[at] else { continue };
+            let (before, after) = steps(nth, request);
+            self.scenario.steps.splice(at + 1..at + 1, after);
+            self.scenario.steps.splice(at..at, before);
+        }
+        Some(())
+    }
+
+    pub fn label_requests(&mut self) {
+        let taken = self.scenario.steps.len();
+        for (n, request) in self.requests().enumerate() {
+            request.label.get_or_insert_with(|| Label::from(&*format!("request_{taken}_{n}")));
+        }
+    }
+
+    /// Gives each request a label and a key.
+    pub fn key_requests(&mut self) -> Option<()> {
+        self.claim(Feature::Keys)?;
+        self.label_requests();
+        for request in self.requests().filter(|request| !request.has_key()) {
+            let number = if request.count.is_some() { "-{n}" } else { "" };
+            request.key = request.label.as_ref().map(|label| format!("key-{label}{number}").into());
         }
         Some(())
     }
@@ -183,6 +255,31 @@ impl<'a> Draft<'a> {
         let by = Some(Expr::duration(slack.max().unwrap_or_default() as i64 + 1));
         Step::Advance(Advance { by, ..Advance::default() })
     }
+}
+
+fn is_first(request: &Send) -> bool {
+    request.like.is_none() && request.raw.is_none()
+}
+
+/// The requests among `steps` that repeat no other.
+pub(super) fn requests_in(steps: &[Step]) -> impl Iterator<Item = &Send> {
+    steps.iter().filter_map(|step| match step {
+        Step::Send(request) if is_first(request) => Some(&**request),
+        _ => None,
+    })
+}
+
+pub(super) fn labels_in(steps: &[Step]) -> Vec<Label> {
+    requests_in(steps).filter_map(|request| request.label.clone()).collect()
+}
+
+pub(super) fn cancel(message: &Label) -> Step {
+    Step::Cancel(Cancel { message: Some(message.clone()), ..Cancel::default() })
+}
+
+pub(super) fn door(session: &SessionRef, answer: DoorAnswer, times: Option<usize>) -> Step {
+    let times = times.map(|times| Expr::number(times as i64));
+    Step::Door(Door { session: session.clone(), answer, times, turn: None, silent: false })
 }
 
 pub(super) fn wait(span: &str) -> Step {

@@ -5,8 +5,11 @@
 //! of its own, so the oracle alone judges it, and a twist cannot make a false alarm by changing the story.
 
 mod circumstances;
+mod company;
 mod crowds;
 mod draft;
+mod hindrances;
+mod mixes;
 mod names;
 mod options;
 mod texts;
@@ -18,7 +21,7 @@ use inbox_protocol::open::{Feature, Ready};
 
 pub(crate) use texts::ODD_TEXT;
 
-use crate::scenario::Scenario;
+use crate::scenario::{Scenario, Step};
 
 /// Stands between a scenario's id and the name of its twist.
 pub const TWIST_MARK: char = '+';
@@ -27,6 +30,7 @@ pub const TWIST_MARK: char = '+';
 #[derive(Clone, Copy)]
 pub struct Twist {
     name: &'static str,
+    group: Group,
     crowd: Crowd,
     /// Gives none if the scenario or the nodes leave it nothing to do.
     rewrite: fn(&mut Draft) -> Option<()>,
@@ -41,55 +45,107 @@ pub(crate) enum Crowd {
     Vast = 1_030,
 }
 
-const fn plain(name: &'static str, rewrite: fn(&mut Draft) -> Option<()>) -> Twist {
-    Twist { name, crowd: Crowd::None, rewrite }
+/// What a twist changes. Those of different groups work well together, in this order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Group {
+    Options,
+    Company,
+    Hindrances,
+    Circumstances,
+    Wording,
+    Crowds,
+    Mixes,
 }
 
-macro_rules! with_crowds {
-    ($($twist:expr,)+ ; $($name:literal => $rewrite:path,)+) => {
+macro_rules! twists {
+    ($($group:ident: [$($name:literal => $rewrite:expr,)+],)+ ; $($crowd:literal => $gather:path,)+) => {
         &[
-            $($twist,)+
-            $(Twist { name: concat!($name, "-20"), crowd: Crowd::Small, rewrite: $rewrite },)+
-            $(Twist { name: concat!($name, "-260"), crowd: Crowd::Large, rewrite: $rewrite },)+
-            $(Twist { name: concat!($name, "-1030"), crowd: Crowd::Vast, rewrite: $rewrite },)+
+            $($(Twist { name: $name, group: Group::$group, crowd: Crowd::None, rewrite: $rewrite },)+)+
+            $(Twist::crowd_of(Crowd::Small, concat!($crowd, "-20"), $gather),)+
+            $(Twist::crowd_of(Crowd::Large, concat!($crowd, "-260"), $gather),)+
+            $(Twist::crowd_of(Crowd::Vast, concat!($crowd, "-1030"), $gather),)+
         ]
     };
 }
 
 impl Twist {
     /// Every twist. `docs/scenarios.md` says what each does.
-    pub const ALL: &[Self] = with_crowds![
-        plain("prefix-ids", names::prefixes),
-        plain("case-ids", names::cases),
-        plain("foreign-ids", names::foreign),
-        plain("odd-ids", names::odd),
-        plain("long-ids", names::long),
-        plain("odd-texts", texts::odd),
-        plain("long-texts", texts::long),
-        plain("equal-texts", texts::equal),
-        plain("equal-lengths", texts::equal_lengths),
-        plain("keyed", options::keyed),
-        plain("described", options::described),
-        plain("urgent", options::urgent),
-        plain("steered", options::steered),
-        plain("watched", options::watched),
-        plain("user-turns", options::user_turns),
-        plain("two-callers", options::two_callers),
-        plain("from-afar", options::from_afar),
-        plain("restarts", circumstances::restarts),
-        plain("lost-replies", circumstances::lost_replies),
-        plain("came-back", circumstances::came_back),
-        plain("twice", circumstances::twice),
-        plain("twice-restarted", circumstances::twice_restarted),
-        plain("repeated-reports", circumstances::repeated_reports),
-        plain("tool-calls", circumstances::tool_calls),
-        plain("idle-questions", circumstances::idle_questions),
-        plain("lively-neighbour", circumstances::lively_neighbour),
-        plain("broken-turns", circumstances::broken_turns),
-        plain("stumbles", circumstances::stumbles),
-        plain("pauses", circumstances::pauses),
-        plain("clock-steps", circumstances::clock_steps),
-        plain("old-age", circumstances::old_age),
+    pub const ALL: &[Self] = twists![
+        Wording: [
+            "prefix-ids" => names::prefixes,
+            "case-ids" => names::cases,
+            "foreign-ids" => names::foreign,
+            "odd-ids" => names::odd,
+            "long-ids" => names::long,
+            "odd-texts" => texts::odd,
+            "long-texts" => texts::long,
+            "equal-texts" => texts::equal,
+            "equal-lengths" => texts::equal_lengths,
+        ],
+        Options: [
+            "keyed" => options::keyed,
+            "described" => options::described,
+            "urgent" => options::urgent,
+            "steered" => options::steered,
+            "watched" => options::watched,
+            "user-turns" => options::user_turns,
+            "two-callers" => options::two_callers,
+            "revocations" => options::revocations,
+            "from-afar" => options::from_afar,
+        ],
+        Company: [
+            "followers" => company::followers,
+            "latecomers" => company::latecomers,
+            "withdrawn-siblings" => company::withdrawn_siblings,
+            "stale-siblings" => company::stale_siblings,
+            "near-deadlines" => company::near_deadlines,
+            "second-thoughts" => company::second_thoughts,
+            "looking-back" => company::looking_back,
+            "keys-again" => company::keys_again,
+            "brim" => company::brim,
+            "twins" => company::twins,
+        ],
+        Hindrances: [
+            "stumbles" => hindrances::stumbles,
+            "dead-doors" => hindrances::dead_doors,
+            "doubtful-doors" => hindrances::doubtful_doors,
+            "beaten-offers" => hindrances::beaten_offers,
+            "slow-doors" => hindrances::slow_doors,
+            "slow-refusals" => hindrances::slow_refusals,
+            "overtaken-offers" => hindrances::overtaken_offers,
+            "slow-hub" => hindrances::slow_hub,
+            "fickle-hub" => hindrances::fickle_hub,
+        ],
+        Circumstances: [
+            "restarts" => circumstances::restarts,
+            "outages" => circumstances::outages,
+            "lost-replies" => circumstances::lost_replies,
+            "came-back" => circumstances::came_back,
+            "twice" => circumstances::twice,
+            "twice-restarted" => circumstances::twice_restarted,
+            "twice-unfinished" => circumstances::twice_unfinished,
+            "repeated-reports" => circumstances::repeated_reports,
+            "tool-calls" => circumstances::tool_calls,
+            "idle-questions" => circumstances::idle_questions,
+            "lively-neighbour" => circumstances::lively_neighbour,
+            "broken-turns" => circumstances::broken_turns,
+            "absences" => circumstances::absences,
+            "reads" => circumstances::reads,
+            "typing" => circumstances::typing,
+            "pauses" => circumstances::pauses,
+            "clock-steps" => circumstances::clock_steps,
+            "old-age" => circumstances::old_age,
+        ],
+        Mixes: [
+            "mix-1" => |draft| mixes::mix(draft, 1),
+            "mix-2" => |draft| mixes::mix(draft, 2),
+            "mix-3" => |draft| mixes::mix(draft, 3),
+            "mix-4" => |draft| mixes::mix(draft, 4),
+            "mix-5" => |draft| mixes::mix(draft, 5),
+            "mix-6" => |draft| mixes::mix(draft, 6),
+            "mix-7" => |draft| mixes::mix(draft, 7),
+            "mix-8" => |draft| mixes::mix(draft, 8),
+        ],
         ;
         "sessions" => crowds::sessions,
         "backlog" => crowds::backlog,
@@ -98,6 +154,10 @@ impl Twist {
         "history" => crowds::history,
         "traffic" => crowds::traffic,
     ];
+
+    const fn crowd_of(crowd: Crowd, name: &'static str, rewrite: fn(&mut Draft) -> Option<()>) -> Self {
+        Self { name, group: Group::Crowds, crowd, rewrite }
+    }
 
     /// The twist of this name.
     pub fn from_name(name: &str) -> Option<Self> {
@@ -113,15 +173,22 @@ impl Twist {
         self.crowd
     }
 
+    pub(crate) fn is_mix(self) -> bool {
+        self.group == Group::Mixes
+    }
+
     pub(crate) fn needs_long_texts(self) -> bool {
         matches!(self.name, "odd-texts" | "long-texts" | "equal-lengths")
     }
 
-    /// Whether a thorough run gives it to `scenario`. A large crowd is dear, so it goes to a share of the
-    /// scenarios, chosen by their ids.
+    /// Whether a thorough run gives it to `scenario`. A large crowd is dear, and so is starting a process after
+    /// each kill. So those go with a share of the twists, chosen by the scenario's id.
     pub fn is_for(self, scenario: &Scenario) -> bool {
+        let kills = scenario.steps.iter().filter(|step| {
+            matches!(step, Step::Kill(_) | Step::Restart(_) | Step::Crash(_) | Step::PowerOff(_))
+        });
         let one_in = match self.crowd {
-            Crowd::None | Crowd::Small => 1,
+            Crowd::None | Crowd::Small => 1 + kills.take(3).count(),
             Crowd::Large => 10,
             Crowd::Vast => 80,
         };

@@ -1,10 +1,10 @@
-//! Sessions, keys and callers with names that a careless node takes for one another.
+//! Sessions, keys, callers and messages with names that a careless node takes for one another.
 
 use inbox_protocol::SessionState;
 use indexmap::IndexSet;
 
 use super::draft::{Draft, request_for, send};
-use crate::scenario::{DEFAULT_OWNER, Name};
+use crate::scenario::{DEFAULT_OWNER, Name, Step};
 
 /// A scenario with more names of one kind keeps those past this.
 const MOST_NAMES: usize = 60;
@@ -71,6 +71,7 @@ fn rename(draft: &mut Draft, family: impl Fn(usize) -> String) -> Option<()> {
         }
     }
     draft.scenario.steps.iter_mut().for_each(|step| step.visit_names(&mut visit));
+    rename_arrivals(draft, &family);
     let last = sessions.len().min(MOST_NAMES);
     for machine in draft.machines() {
         draft.add_session(&machine, &family(0), SessionState::Idle);
@@ -79,4 +80,15 @@ fn rename(draft: &mut Draft, family: impl Fn(usize) -> String) -> Option<()> {
         draft.insert(0, [send(request_for(&busy))]);
     }
     Some(())
+}
+
+/// The ids of mail from outside that the story leaves open. Their prefix keeps them apart from a node's own.
+fn rename_arrivals(draft: &mut Draft, family: impl Fn(usize) -> String) {
+    let open = draft.scenario.steps.iter_mut().filter_map(|step| match step {
+        Step::File(file) if file.id.is_none() => Some(&mut file.id),
+        _ => None,
+    });
+    for (n, id) in open.take(MOST_NAMES).enumerate() {
+        *id = Some(format!("elsewhere-{}", family(n)).into());
+    }
 }

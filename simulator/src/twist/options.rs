@@ -2,27 +2,17 @@
 
 use inbox_protocol::{Feature, Importance, Kind, MachineId, Profile, SessionState};
 
-use super::draft::{Draft, send};
-use crate::scenario::{Delivery, Label, Send, SessionRef, Step, expr};
+use super::draft::{Draft, labels_in, send};
+use crate::scenario::{Delivery, Label, Send, SessionChange, SessionRef, Step, expr};
 
 /// Every request has a key, and is repeated at once and at the end.
 pub(super) fn keyed(draft: &mut Draft) -> Option<()> {
-    draft.claim(Feature::Keys)?;
-    let mut repeats = Vec::new();
-    for (n, mut step) in std::mem::take(&mut draft.scenario.steps).into_iter().enumerate() {
-        let mut repeat = None;
-        if let Step::Send(first) = &mut step
-            && (first.like.is_none() && first.raw.is_none() && !first.has_key())
-        {
-            first.key = Some(format!("key-{n}{}", if first.count.is_some() { "-{n}" } else { "" }).into());
-            let like = first.label.get_or_insert_with(|| Label::from(&*format!("keyed_{n}"))).clone();
-            repeat = Some(send(Send { like: Some(like), ..Send::default() }));
-        }
-        draft.scenario.steps.push(step);
-        draft.scenario.steps.extend(repeat.clone());
-        repeats.extend(repeat);
-    }
-    (!repeats.is_empty()).then(|| draft.scenario.steps.extend(repeats))
+    draft.key_requests()?;
+    let repeat = |like: Option<Label>| send(Send { like, ..Send::default() });
+    draft.around_requests(|_, request| (vec![], vec![repeat(request.label.clone())]))?;
+    let repeats = labels_in(&draft.scenario.steps).into_iter().map(Some).map(repeat);
+    draft.scenario.steps.extend(repeats);
+    Some(())
 }
 
 /// Later requests look more pressing than earlier ones, and have deadlines that are nearer, though far off.
@@ -79,6 +69,17 @@ pub(super) fn two_callers(draft: &mut Draft) -> Option<()> {
         if (n + variety).is_multiple_of(2) && send.kind.is_none() {
             send.caller.get_or_insert("guest".into());
         }
+    })
+}
+
+/// The second caller loses its right to send in the middle of the story, and gets it back.
+pub(super) fn revocations(draft: &mut Draft) -> Option<()> {
+    two_callers(draft)?;
+    let sessions = draft.main_sessions();
+    draft.between_steps(3, |n| {
+        let allow = Some(Vec::from_iter((n % 2 == 1).then(|| "guest".into())));
+        let change = |session| SessionChange { allow: allow.clone(), ..SessionChange::of(session) };
+        sessions.iter().cloned().map(change).map(Step::Session).collect()
     })
 }
 
