@@ -12,7 +12,7 @@ steps:
   - send: {as: m1, to: b/s1, from: s2, bounce: true}
   - await: {expired: m1, rule: WAKE-3}
   - advance: {by: local_wake_lifetime + remote_wake_lifetime + (wake_attempts + 2) * (last_retry + slack + 1s)}
-  - network: {timeout: 2 * (local_wake_lifetime + (wake_attempts + 2) * (last_retry + slack))}
+  - network: {timeout: 2 * (b.local_wake_lifetime + (b.wake_attempts + 2) * (b.last_retry + b.slack))}
   - send: {as: m2, to: b/s3, from: s2, bounce: true}
   - await: {bounce: m2, as: told, rule: BOUNCE-1}
   - await: {filed: told, rule: BOUNCE-2}
