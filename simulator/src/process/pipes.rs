@@ -29,6 +29,12 @@ const EXIT_CHECK: Duration = Duration::from_millis(100);
 /// How long a dying process gets to be gone.
 const GRACE: Duration = Duration::from_secs(1);
 
+/// A reply that comes this soon costs less to watch for than to be woken by.
+const WATCH: Duration = Duration::from_micros(40);
+
+/// After a watch in vain, so many replies are slept for.
+const SLEEPS_BETWEEN_WATCHES: u8 = 100;
+
 type Show<'a> = &'a dyn Fn(Stream, &[u8]);
 
 /// Why no line came back.
@@ -77,6 +83,7 @@ pub(super) struct Pipes {
     log: LogTail,
     /// How many bytes it has been sent.
     sent: u64,
+    sleeps_left: u8,
     /// It was started before it was needed.
     pub is_spare: bool,
 }
@@ -95,6 +102,7 @@ impl Pipes {
             stderr: Some(stderr),
             log: LogTail::default(),
             sent: 0,
+            sleeps_left: 0,
             is_spare: false,
         })
     }
@@ -163,13 +171,19 @@ impl Pipes {
         }
     }
 
-    /// Sleeps until any pipe needs attention, takes in the log, and says whether to read the reply.
+    /// Waits until any pipe needs attention, takes in the log, and says whether to read the reply.
     fn await_output(&mut self, sending: bool, patience: Duration, show: Show) -> Result<bool, Fault> {
         let mut pipes = Vec::with_capacity(3);
         pipes.push(PollFd::new(&self.stdout.pipe, PollFlags::IN));
         pipes.extend(self.stderr.as_ref().map(|stderr| PollFd::new(stderr, PollFlags::IN)));
         pipes.extend(sending.then(|| PollFd::new(&self.stdin, PollFlags::OUT)));
-        wait(&mut pipes, patience).map_err(Fault::Io)?;
+        if let Some(left) = self.sleeps_left.checked_sub(1) {
+            self.sleeps_left = left;
+            wait(&mut pipes, patience).map_err(Fault::Io)?;
+        } else if !watch(&mut pipes) {
+            self.sleeps_left = SLEEPS_BETWEEN_WATCHES;
+            wait(&mut pipes, patience).map_err(Fault::Io)?;
+        }
 
         let ready = |index: usize| !pipes[index].revents().is_empty();
         let (replied, logged) = (ready(0), self.stderr.is_some() && ready(1));
@@ -222,6 +236,17 @@ impl Pipes {
 fn read_some(pipe: &PipeReader, buffer: &mut Vec<u8>) -> Result<usize, Errno> {
     buffer.reserve(CHUNK);
     read(pipe, spare_capacity(buffer))
+}
+
+/// Says whether a pipe needed attention within [`WATCH`].
+fn watch(pipes: &mut [PollFd<'_>]) -> bool {
+    let start = Instant::now();
+    while start.elapsed() < WATCH {
+        if let Ok(1..) = poll(pipes, Some(&Timespec::default())) {
+            return true;
+        }
+    }
+    false
 }
 
 /// `patience` is under a second.
