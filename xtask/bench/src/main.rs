@@ -21,6 +21,10 @@ use std::{
 use clap::{Parser, Subcommand};
 use inbox_reference::{Driver, MapStore};
 
+#[cfg(feature = "mimalloc")]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 type Fallible<T = ()> = Result<T, Box<dyn Error>>;
 
 /// Measures the simulation, each figure beside its baseline.

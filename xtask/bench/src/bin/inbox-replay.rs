@@ -10,6 +10,10 @@ use std::{env, error::Error, fs, path::Path, time::Instant};
 
 use inbox_conformance::{Adapter, Harness, Suite, Verdict, to_yaml};
 
+#[cfg(feature = "mimalloc")]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> Result<(), Box<dyn Error>> {
     let words = Vec::from_iter(env::args().skip(1));
     let mut parts = words.splitn(2, |word| word == "--");

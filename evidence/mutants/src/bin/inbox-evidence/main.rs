@@ -11,6 +11,9 @@ use clap::Parser;
 use glob::Pattern;
 use inbox_conformance::{Budget, Harness, Run, Scenario, Suite, Twist, Violation, protocol::RuleId};
 
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Whether every target was met, or why nothing could be measured.
 type Outcome<T = bool> = Result<T, Box<dyn Error + Send + Sync>>;
 
