@@ -153,6 +153,10 @@ impl Harness {
         Self { policy, ..self }
     }
 
+    pub(crate) fn has_baseline(&self) -> bool {
+        self.policy.update_baseline || !self.policy.baseline.failures.is_empty()
+    }
+
     pub(crate) fn with_budget_of(self, other: &Self) -> Self {
         Self { budget: other.budget, ..self }
     }
@@ -176,7 +180,7 @@ impl Harness {
     pub fn run_suite(&self, suite: &Suite) -> Report {
         let harness = self.ahead_on(suite);
         let report = harness.batch(suite.scenarios().iter(), suite.whole, |scenario| {
-            harness.with_twists(suite, scenario, harness.watch(scenario, |_| {}))
+            harness.play_in(suite, scenario, |scenario| harness.watch(scenario, |_| {}))
         });
         Report { sample: suite.is_sample, ..report }
     }

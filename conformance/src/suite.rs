@@ -10,7 +10,7 @@ use inbox_protocol::RuleId;
 use inbox_simulator::Twist;
 use walkdir::{DirEntry, WalkDir};
 
-use crate::{FileError, Scenario, scenario_file::from_yaml, suggest::did_you_mean, yaml};
+use crate::{FileError, Scenario, scenario_file::from_yaml, smoke, suggest::did_you_mean, yaml};
 
 /// Scenarios with distinct ids, in a fixed order.
 #[derive(Clone, Debug)]
@@ -144,13 +144,14 @@ impl Suite {
 
     /// The twists under which `scenario` is replayed. Some embedded scenarios always have a few.
     pub fn twists_of(&self, scenario: &Scenario) -> Vec<Twist> {
-        let usual = if self.file_of(scenario).is_none() && !self.is_sample {
-            inbox_scenarios::twists_of(&scenario.id)
-        } else {
-            &[]
+        let has_usual = self.file_of(scenario).is_none() && !self.is_sample;
+        let usual = inbox_scenarios::twists_of(&scenario.id);
+        // What a sample finds, the whole suite must find too.
+        let best = smoke::best_twist(&scenario.id).map(Twist::name);
+        let is_given = |twist: &Twist| {
+            (has_usual && (usual.contains(&twist.name()) || best == Some(twist.name())))
+                || (self.thorough && twist.is_for(scenario))
         };
-        let is_given =
-            |twist: &Twist| usual.contains(&twist.name()) || (self.thorough && twist.is_for(scenario));
         Twist::ALL.iter().copied().filter(is_given).collect()
     }
 

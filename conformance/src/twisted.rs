@@ -2,7 +2,7 @@
 
 use inbox_simulator::Twist;
 
-use crate::{Check, Harness, Run, RunStatus, Scenario, Suite, Violation};
+use crate::{Check, Harness, Run, RunStatus, Scenario, Suite, Violation, smoke};
 
 impl Harness {
     /// `scenario` under `twist` for these nodes, as a plain scenario. None if the twist has nothing to do in it.
@@ -12,7 +12,30 @@ impl Harness {
 
     /// Runs one scenario of `suite`, and then each twist that the suite gives it.
     pub fn run_in(&self, suite: &Suite, scenario: &Scenario) -> Run {
-        self.settled(|| self.with_twists(suite, scenario, self.watch(scenario, |_| {})))
+        self.settled(|| self.play_in(suite, scenario, |scenario| self.watch(scenario, |_| {})))
+    }
+
+    /// Has `play` make the run of `scenario`, and adds its twists. In a sample, one twist may take its place.
+    pub(crate) fn play_in(&self, suite: &Suite, scenario: &Scenario, play: impl Fn(&Scenario) -> Run) -> Run {
+        // A baseline knows what the scenario itself shows, and on a driver a twist takes real seconds.
+        let may_stand_in =
+            suite.is_sample && suite.file_of(scenario).is_none() && !self.is_driven() && !self.has_baseline();
+        let stand_in = smoke::best_twist(&scenario.id).filter(|_| may_stand_in);
+        stand_in
+            .and_then(|twist| self.play_twisted(scenario, twist, &play))
+            .unwrap_or_else(|| self.with_twists(suite, scenario, play(scenario)))
+    }
+
+    /// The run of `scenario` under `twist` alone, if that applies.
+    pub(crate) fn play_twisted(
+        &self,
+        scenario: &Scenario,
+        twist: Twist,
+        play: impl Fn(&Scenario) -> Run,
+    ) -> Option<Run> {
+        let mut run = play(&Scenario { id: scenario.id.clone(), ..self.twist(scenario, twist)? });
+        run.violations.iter_mut().for_each(|violation| violation.twist = Some(twist.name()));
+        Some(run)
     }
 
     /// Adds to `plain`, the run of `scenario`, what its twists show. It stays one run under the scenario's id, so

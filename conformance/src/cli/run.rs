@@ -138,12 +138,11 @@ impl Args {
         let mut report = self.failures_first(&harness, &suite, |scenario| {
             let mut run = match (self.twist, &snapshots) {
                 (Some(twist), _) => twisted::play(&watch, &harness, scenario, twist),
-                (None, Some(snapshots)) => play_against(snapshots, &watch, &harness, scenario),
-                (None, None) => watch.play(&harness, scenario, |_| {}),
+                (None, Some(snapshots)) => {
+                    harness.with_twists(&suite, scenario, play_against(snapshots, &watch, &harness, scenario))
+                }
+                (None, None) => harness.play_in(&suite, scenario, |it| watch.play(&harness, it, |_| {})),
             };
-            if self.twist.is_none() {
-                run = harness.with_twists(&suite, scenario, run);
-            }
             twisted_runs.fetch_add(run.twists.len(), Ordering::Relaxed);
             run.violations
                 .iter_mut()

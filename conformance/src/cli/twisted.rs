@@ -11,14 +11,13 @@ use crate::{Budget, Harness, Report, Run, RunStatus, Scenario, Suite, to_yaml};
 
 /// The run of `scenario` under `twist` alone.
 pub(super) fn play(watch: &Watch, harness: &Harness, scenario: &Scenario, twist: Twist) -> Run {
-    let Some(twisted) = harness.twist(scenario, twist) else {
-        let mut run = Run::new(&scenario.id, Oracle::default().finish(), &Default::default(), |_| None);
-        run.set_aside(RunStatus::Skipped, format!("the twist `{}` does not apply", twist.name()));
-        return run;
-    };
-    let mut run = watch.play(harness, &Scenario { id: scenario.id.clone(), ..twisted }, |_| {});
-    run.violations.iter_mut().for_each(|violation| violation.twist = Some(twist.name()));
-    run
+    harness.play_twisted(scenario, twist, |twisted| watch.play(harness, twisted, |_| {})).unwrap_or_else(
+        || {
+            let mut run = Run::new(&scenario.id, Oracle::default().finish(), &Default::default(), |_| None);
+            run.set_aside(RunStatus::Skipped, format!("the twist `{}` does not apply", twist.name()));
+            run
+        },
+    )
 }
 
 /// Cuts down the first twisted run that breaks each rule, and says in notes where that went.

@@ -39,7 +39,8 @@ fn the_suites_own_twists_all_apply_and_the_manual_has_every_twist() {
     let (suite, harness) = (Suite::embedded(), Harness::new(InMemory).unwrap());
     for scenario in suite.scenarios() {
         let twists = suite.twists_of(scenario);
-        assert_eq!(twists.len(), inbox_scenarios::twists_of(&scenario.id).len(), "{}", scenario.id);
+        let is_given = |name: &&str| twists.iter().any(|twist| twist.name() == *name);
+        assert!(inbox_scenarios::twists_of(&scenario.id).iter().all(is_given), "{}", scenario.id);
         assert!(twists.iter().all(|&twist| harness.twist(scenario, twist).is_some()), "{}", scenario.id);
     }
     let manual = include_str!("../../../docs/scenarios.md");

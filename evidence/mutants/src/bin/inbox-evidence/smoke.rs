@@ -2,7 +2,7 @@
 
 use std::{fs, path::Path};
 
-use inbox_conformance::{Harness, Run, Scenario, Suite, Verdict};
+use inbox_conformance::{Harness, Run, Scenario, Suite, Twist, Verdict};
 use inbox_mutants::{Lawful, Mutant};
 use rayon::prelude::*;
 
@@ -23,6 +23,13 @@ const KILLS: [&str; 4] = ["kill", "restart", "crash", "power_off"];
 /// What a mutant is still worth each time that it has been caught. A second catch stands for faults like it.
 const WORTH_AGAIN: f64 = 0.15;
 
+/// How many scenarios are tried under twists, and how far down the ranking a twist can stand.
+const TRIED_TWISTED: usize = 90;
+const RANKED_TWISTED: usize = 40;
+/// Tried beside the mixes: those that each put a whole profile or feature to work.
+const BROAD_TWISTS: [&str; 6] =
+    ["keyed", "watched", "looking-back", "latecomers", "restarts", "twice-restarted"];
+
 #[derive(clap::Args)]
 pub struct Args {
     /// Rank the scenarios anew, in place of measuring
@@ -41,37 +48,68 @@ fn names(mutant: &Mutant, run: &Run) -> bool {
     rules_broken(run).any(|rule| mutant.answers_to(rule))
 }
 
-/// Greedily: each scenario adds the most, for its time, to those before it.
+/// A scenario, as it is or under a twist, and the mutants that it names.
+#[derive(Clone)]
+struct Candidate<'a> {
+    scenario: &'a Scenario,
+    twist: Option<Twist>,
+    cost: f64,
+    caught: Vec<usize>,
+}
+
+/// The scenarios are ranked as they are. Those near the top are then tried under twists, and all are ranked again.
 fn rank(mutants: &[Mutant]) -> Outcome {
     let suite = Suite::embedded();
     let lawful =
         Harness::new(Lawful::named("complete").ok_or("no complete node")?.factory())?.max_events(MAX_EVENTS);
-    let is_quick = |scenario: &&Scenario| lawful.run(scenario).reason.is_none();
     let harnesses = mutants.iter().map(|mutant| Ok(Harness::new(mutant.factory())?.max_events(MAX_EVENTS)));
     let harnesses = harnesses.collect::<Outcome<Vec<_>>>()?;
-    let caught_by = |scenario| {
-        Vec::from_iter((0..mutants.len()).filter(|&it| names(&mutants[it], &harnesses[it].run(scenario))))
-    };
-    let mut unranked: Vec<_> = suite
-        .scenarios()
-        .par_iter()
-        .filter(is_quick)
-        .map(|scenario| (scenario, caught_by(scenario)))
-        .collect();
-
-    let (mut worth, mut ranking) = (vec![1.0; mutants.len()], String::new());
-    while !unranked.is_empty() {
-        let value = |(scenario, caught): &(&Scenario, Vec<usize>)| {
-            caught.iter().map(|&it| worth[it]).sum::<f64>() / cost(scenario)
+    let measure = |(scenario, twist): (_, Option<Twist>)| {
+        let told_to = |harness: &Harness| twist.and_then(|twist| harness.twist(scenario, twist));
+        let told = if twist.is_some() { told_to(&lawful)? } else { Scenario::clone(scenario) };
+        let is_caught = |&it: &usize| {
+            names(&mutants[it], &harnesses[it].run(told_to(&harnesses[it]).as_ref().unwrap_or(scenario)))
         };
-        let best = (0..unranked.len()).min_by(|&a, &b| value(&unranked[b]).total_cmp(&value(&unranked[a])));
-        let (scenario, caught) = unranked.remove(best.unwrap_or_default());
-        caught.iter().for_each(|&it| worth[it] *= WORTH_AGAIN);
-        ranking.extend([scenario.id.as_str(), "\n"]);
-    }
-    fs::write(Path::new(env!("CARGO_MANIFEST_DIR")).join(RANKING), &ranking)?;
-    println!("Ranked {} scenarios by {} mutants.", ranking.lines().count(), mutants.len());
+        let caught = || (0..mutants.len()).filter(is_caught).collect();
+        lawful.run(&told).reason.is_none().then(|| Candidate {
+            scenario,
+            twist,
+            cost: cost(&told),
+            caught: caught(),
+        })
+    };
+    let mut candidates: Vec<_> =
+        suite.scenarios().par_iter().map(|it| (it, None)).filter_map(measure).collect();
+    let is_broad = |twist: &&Twist| twist.name().starts_with("mix-") || BROAD_TWISTS.contains(&twist.name());
+    let best = greedily(candidates.clone(), mutants.len()).into_iter().take(TRIED_TWISTED);
+    let twisted =
+        best.flat_map(|it| Twist::ALL.iter().filter(is_broad).map(move |&twist| (it.scenario, Some(twist))));
+    candidates.par_extend(Vec::from_iter(twisted).into_par_iter().filter_map(measure));
+
+    let ranking = greedily(candidates, mutants.len());
+    let lines = ranking.iter().map(|Candidate { scenario, twist, .. }| match twist {
+        Some(twist) => format!("{}+{}\n", scenario.id, twist.name()),
+        None => format!("{}\n", scenario.id),
+    });
+    fs::write(Path::new(env!("CARGO_MANIFEST_DIR")).join(RANKING), String::from_iter(lines))?;
+    println!("Ranked {} scenarios by {} mutants.", ranking.len(), mutants.len());
     Ok(true)
+}
+
+/// Each adds the most, for its time, to those before it. A scenario stands once.
+fn greedily(mut unranked: Vec<Candidate>, mutants: usize) -> Vec<Candidate> {
+    let (mut worth, mut ranking) = (vec![1.0; mutants], Vec::new());
+    loop {
+        let value = |it: &Candidate| it.caught.iter().map(|&mutant| worth[mutant]).sum::<f64>() / it.cost;
+        let Some(best) = unranked.iter().min_by(|a, b| value(b).total_cmp(&value(a))).cloned() else {
+            return ranking;
+        };
+        best.caught.iter().for_each(|&mutant| worth[mutant] *= WORTH_AGAIN);
+        unranked.retain(|it| {
+            it.scenario.id != best.scenario.id && (it.twist.is_none() || ranking.len() < RANKED_TWISTED)
+        });
+        ranking.push(best);
+    }
 }
 
 fn cost(scenario: &Scenario) -> f64 {
