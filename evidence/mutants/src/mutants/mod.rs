@@ -18,6 +18,7 @@ mod parts;
 mod queue;
 mod reading;
 mod receipts;
+mod reported;
 mod requests;
 mod restart;
 mod scale;
@@ -97,6 +98,7 @@ impl Mutant {
             idle_notice::all,
             user_turn::all,
             scale::all,
+            reported::all,
             absent::all,
             blunt::all,
             parts::all,

@@ -5,6 +5,7 @@ use std::{collections::BTreeSet, ops::Range};
 use glob::Pattern;
 use inbox_conformance::{Check, Harness, Run, RunStatus, Scenario, Suite, protocol::RuleId};
 use inbox_mutants::Lawful;
+use inbox_reference::InMemory;
 use rayon::prelude::*;
 
 use crate::{Outcome, example_of, rules_broken, select, suite};
@@ -22,6 +23,9 @@ pub struct Args {
     /// Replay each scenario under every twist
     #[arg(long)]
     thorough: bool,
+    /// Put each node that is alone on machine `b`, and the reference on the other machines
+    #[arg(long)]
+    beside_reference: bool,
     /// How many seeds each named node gets. A drawn one gets a twentieth
     #[arg(long, default_value_t = 2_000)]
     seeds: u64,
@@ -49,7 +53,7 @@ pub fn run(args: &Args) -> Outcome {
         return Ok(true);
     }
     let suite = suite(args.thorough);
-    let results = nodes.par_iter().map(|cluster| Fairness::measure(cluster, &suite));
+    let results = nodes.par_iter().map(|cluster| Fairness::measure(cluster, &suite, args));
     let results = results.collect::<Outcome<Vec<_>>>()?;
     println!(
         "{:<21} {:>9} {:>6} {:>7} {:>12}  warnings",
@@ -93,11 +97,12 @@ struct Fairness<'a> {
 }
 
 impl<'a> Fairness<'a> {
-    fn measure(Cluster { node, peer, seeds }: &'a Cluster, suite: &Suite) -> Outcome<Self> {
-        let mut harness = Harness::new(node.factory())?;
-        if let Some(peer) = peer {
-            harness = harness.node("b", peer.factory())?;
-        }
+    fn measure(Cluster { node, peer, seeds }: &'a Cluster, suite: &Suite, args: &Args) -> Outcome<Self> {
+        let harness = match peer {
+            Some(peer) => Harness::new(node.factory())?.node("b", peer.factory())?,
+            None if args.beside_reference => Harness::new(InMemory)?.node("b", node.factory())?,
+            None => Harness::new(node.factory())?,
+        };
         let mut result = Self {
             node,
             harness,

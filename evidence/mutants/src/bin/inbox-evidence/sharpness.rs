@@ -68,8 +68,8 @@ struct Sharpness<'a> {
     mutant: &'a Mutant,
     /// Whether it was put to the seeds.
     in_full: bool,
-    /// The scenario that named it rightly, and the rule.
-    by_suite: Option<(&'a str, RuleId)>,
+    /// The scenario that named it rightly, with its twist, and the rule.
+    by_suite: Option<(String, RuleId)>,
     /// What the suite's scenarios named in place of, or on top of, its rule, as far as they were run.
     also_named: BTreeSet<Check>,
     /// With `--show`, one scenario for each of those.
@@ -86,7 +86,7 @@ struct Catch {
 }
 
 impl<'a> Sharpness<'a> {
-    fn measure(mutant: &'a Mutant, in_full: bool, suite: &'a Suite, args: &Args) -> Outcome<Self> {
+    fn measure(mutant: &'a Mutant, in_full: bool, suite: &Suite, args: &Args) -> Outcome<Self> {
         let harness = Harness::new(mutant.factory())?;
         let by_seed = in_full.then(|| first_catch(mutant, &harness, args)).flatten();
         let mut result = Self {
@@ -108,7 +108,10 @@ impl<'a> Sharpness<'a> {
         for scenario in scenarios {
             for violation in harness.run_in(suite, scenario).violations {
                 match violation.rule.rule().filter(|&rule| mutant.answers_to(rule)) {
-                    Some(rule) => drop(result.by_suite.get_or_insert((&scenario.id, rule))),
+                    Some(rule) => {
+                        let twist = violation.twist.map(|twist| format!("+{twist}")).unwrap_or_default();
+                        result.by_suite.get_or_insert((format!("{}{twist}", scenario.id), rule));
+                    }
                     None => {
                         if result.also_named.insert(violation.rule) && args.show {
                             result.other_examples.push(example_of(&harness, scenario, &violation));
@@ -137,8 +140,8 @@ impl<'a> Sharpness<'a> {
             None => (if self.in_full { "none" } else { "-" }.into(), "-".into()),
         };
         let others: Vec<_> = self.also_named.iter().map(|check| check.as_str()).collect();
-        let (rule, mut suite) = match self.by_suite {
-            Some((scenario, rule)) => (rule, scenario.to_owned()),
+        let (rule, mut suite) = match self.by_suite.clone() {
+            Some((scenario, rule)) => (rule, scenario),
             None if others.is_empty() => (self.mutant.rule, "MISSED".into()),
             None => (self.mutant.rule, format!("MISNAMED as {}", others.join(", "))),
         };
