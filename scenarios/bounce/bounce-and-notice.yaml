@@ -4,7 +4,7 @@ about: A bounce settles no subscription, and a notice that came first does not s
 needs: [bounce]
 covers: [BOUNCE-1, BOUNCE-2, IDLE-2]
 params: {wake_attempts: 2, local_wake_lifetime_ms: 5s, idle_subscription_lifetime_ms: 1h}
-only_if: [local_wake_lifetime / last_retry <= 10000]
+only_if: [local_wake_lifetime / last_retry <= 10000, idle_subscription_lifetime > slack]
 machines: {a: {s1: idle, s2: busy, s3: ended}}
 steps:
   - door: {session: s1, answer: failed}

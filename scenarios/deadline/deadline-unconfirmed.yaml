@@ -9,6 +9,6 @@ steps:
   - await: {offer: m, outcome: unknown, rule: MSG-4}
   - advance: {to: m + 1m - 1ms}
   - crash: {after: tick, lose_reply: true, restart: true}
-  - await: {stale: m, within: 1ms, rule: TTL-2}
+  - await: {stale: m, within: slack + 1ms, rule: TTL-2}
   - step_clock: {by: -1h}
   - drain

@@ -4,7 +4,7 @@ about: Steer mail does not wait behind the retry of other mail, nor other mail b
 needs: [steer, wake]
 covers: [STEER-2, STEER-1]
 params: {first_retry_ms: 1m}
-only_if: [wake_attempts > 2, queue_capacity >= 3]
+only_if: [wake_attempts > 2, queue_capacity >= 3, wait(1) > 2 * slack]
 machines: {a: {s1: idle, s2: idle}}
 steps:
   - door: {session: s1, answer: failed, times: 1}

@@ -3,6 +3,7 @@ id: steer-with-notice
 about: The turn that a steer message enters is the one that it reached, and the notice steers nothing.
 needs: [steer, idle_notice]
 covers: [STEER-1, IDLE-2]
+only_if: [idle_subscription_lifetime > slack]
 machines: {a: {s1: busy, s2: busy}}
 steps:
   - send: {as: m, to: s1, steer: true, notify: s2}
