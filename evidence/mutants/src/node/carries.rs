@@ -90,8 +90,12 @@ impl Engine {
                 }
             }
         }
+        // TTL-2: mail whose own carry outlasted its deadline goes stale, whichever answer would expire it.
+        if self.disk.mailbox.get(&probe).is_some_and(|stored| self.is_overdue(stored)) {
+            self.keep_overdue(probe);
+        }
         for place in spent {
-            if place != probe && self.choices.expires_overdue_mail {
+            if self.choices.expires_overdue_mail && self.disk.mailbox[&place].deadline != Some(AT_ONCE) {
                 self.expire(place, ExpiryReason::Offline);
             } else {
                 self.give_up(place, ExpiryReason::Offline);
