@@ -31,8 +31,8 @@ enum Language {
 
 struct Template {
     interpreter: &'static str,
-    /// The oldest version that runs it. An older one's own error does not say so.
-    oldest: &'static str,
+    /// Which of its versions run it. An older one's own error does not say so.
+    versions: &'static str,
     /// The file that speaks the protocol.
     front: File,
     /// The stand-in for the user's runtime.
@@ -64,17 +64,17 @@ impl Language {
                 (embed!("driver/typescript", "driver.mts"), embed!("driver/typescript", "runtime.mts"))
             }
         };
-        let (interpreter, oldest) = match self {
-            Self::Python => ("python3", "3.9"),
-            Self::Typescript => ("node", "22.18"),
+        let (interpreter, versions) = match self {
+            Self::Python => ("python3", "3.9 or later"),
+            Self::Typescript => ("node", "22.18 or later (or `npx tsx` in its place)"),
         };
-        Template { interpreter, oldest, front, runtime }
+        Template { interpreter, versions, front, runtime }
     }
 }
 
 /// Writes the two files, and prints the command that judges them.
 pub(super) fn run(Args { driver, lang, dir }: Args) -> Outcome {
-    let Template { interpreter, oldest, front, runtime } = lang.template(driver);
+    let Template { interpreter, versions, front, runtime } = lang.template(driver);
     // The interpreter would take a path that starts with a dash for an option.
     let dir = if dir.to_string_lossy().starts_with('-') { Path::new(".").join(dir) } else { dir };
     let files = [front, runtime].map(|file| (dir.join(file.name), file.text));
@@ -97,7 +97,7 @@ pub(super) fn run(Args { driver, lang, dir }: Args) -> Outcome {
     super::print(format!(
         "Wrote {front}, which speaks the protocol,\n\
          and {runtime}, where your runtime goes.\n\
-         With {interpreter} {oldest} or later, run the suite:\n\n  \
+         With {interpreter} {versions}, run the suite:\n\n  \
          {program} run{flag} -- {interpreter} {front}\n"
     ))?;
     Ok(ExitCode::SUCCESS)

@@ -76,8 +76,12 @@ fn it_works_in_python() {
 #[test]
 #[ignore = "needs Node 22.18 or later"]
 fn it_works_in_typescript() {
-    let replacements =
-        [("--lang python", "--lang typescript"), ("python3", "node"), (" 3.9 ", " 22.18 "), (".py", ".mts")];
+    let replacements = [
+        ("--lang python", "--lang typescript"),
+        ("python3", "node"),
+        ("3.9 or later", "22.18 or later (or `npx tsx` in its place)"),
+        (".py", ".mts"),
+    ];
     let tutorial = tutorial();
     let translate = |line: &str| {
         if line.starts_with("--- ") {
