@@ -60,6 +60,9 @@ impl Describer<'_> {
             }
             InputKind::File { call, message } => format!("file #{call} {}", self.addressed(message)),
             InputKind::Read { call, session_id } => format!("read #{call} of {}", word(session_id)),
+            InputKind::ReadOne { call, message_id, .. } => {
+                format!("read_one #{call} of {}", (self.id)(message_id))
+            }
             InputKind::Inspect { call } => format!("inspect #{call}"),
             InputKind::Cancel { call, caller, message_id } => {
                 format!("cancel #{call} from {} of {}", word(caller), (self.id)(message_id))

@@ -85,7 +85,7 @@ fn check_answers(model: &Model, findings: &mut Findings, input: &InputKind, outp
     let mut owed = match input {
         InputKind::Init(_) => Some(("ready", None)),
         InputKind::File { call, .. } => Some(("file_result", Some(*call))),
-        InputKind::Read { call, .. } => Some(("mail", Some(*call))),
+        InputKind::Read { call, .. } | InputKind::ReadOne { call, .. } => Some(("mail", Some(*call))),
         InputKind::Inspect { call } => Some(("state", Some(*call))),
         InputKind::Cancel { call, .. } if cancels => Some(("cancel_result", Some(*call))),
         _ => None,

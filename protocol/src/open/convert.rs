@@ -47,7 +47,7 @@ impl Input {
     pub fn into_core(self) -> crate::Input {
         let kind = carry_over!(inputs, self.kind, InputKind => CoreInput {
             InputKind::Init(init) => CoreInput::Init(Box::new(init.into_core())),
-            InputKind::Cancel { .. } => CoreInput::Tick,
+            InputKind::Cancel { .. } | InputKind::ReadOne { .. } => CoreInput::Tick,
         });
         crate::Input { kind, now_ms: self.now_ms }
     }

@@ -45,6 +45,15 @@ input_kind! {
             /// The message.
             message_id: MessageId,
         },
+        /// Only in a recording, and never from the harness: a `read` of one expired or unconfirmed message.
+        ReadOne {
+            /// Echoed in the answer, which is `mail`.
+            call: Call,
+            /// The message's session.
+            session_id: SessionId,
+            /// The message.
+            message_id: MessageId,
+        },
     }
 }
 

@@ -96,19 +96,18 @@ impl Config {
     }
 
     fn resolve_paths(&mut self, folder: &Path) {
-        let files = self.nats.iter_mut().flat_map(NatsConfig::files);
-        for path in self
-            .sessions
-            .values_mut()
-            .chain(self.agents.values_mut())
-            .flat_map(SessionConfig::paths)
-            .chain(files)
-        {
-            let home = path.strip_prefix("~").ok().zip(std::env::home_dir());
-            *path = home
-                .map_or_else(|| folder.join(&path), |(rest, home)| home.join(rest))
-                .components()
-                .collect();
+        let at_home = |path: &Path| Some(std::env::home_dir()?.join(path.strip_prefix("~").ok()?));
+        let resolve = |path: &mut PathBuf| {
+            *path = at_home(path).unwrap_or_else(|| folder.join(&path)).components().collect()
+        };
+        self.nats.iter_mut().flat_map(NatsConfig::files).for_each(resolve);
+        for session in self.sessions.values_mut().chain(self.agents.values_mut()) {
+            session.paths().for_each(resolve);
+            if let Some(program) = session.program()
+                && let Some(path) = at_home(program.as_ref())
+            {
+                *program = path.to_string_lossy().into_owned();
+            }
         }
     }
 

@@ -36,6 +36,8 @@ pub(crate) struct Names {
 pub(crate) struct Plan {
     pub declared: BTreeMap<SessionId, DeclaredSession>,
     pub doors: BTreeMap<SessionId, SessionConfig>,
+    /// The workers whose template cannot be used, and why.
+    pub doorless: BTreeMap<SessionId, String>,
 }
 
 impl Names {
@@ -45,7 +47,7 @@ impl Names {
 
     /// The error is for people.
     pub fn plan(&self, config: &Config, members: &Members) -> Result<Plan, String> {
-        let mut doors = config.sessions.clone();
+        let (mut doors, mut doorless) = (config.sessions.clone(), BTreeMap::new());
         for (id, member) in members {
             match (config.sessions.get(id), &member.template) {
                 // A session's mail goes with it, so it changes hands only where the file says so.
@@ -58,12 +60,13 @@ impl Names {
                 }
                 (None, Some(template)) => match self.fill_in(config, template, &member.owner) {
                     Ok(session) => _ = doors.insert(id.clone(), session),
-                    Err(cause) => warn!(session_id = ?id, %cause, "the session is left without a door"),
+                    Err(cause) => _ = doorless.insert(id.clone(), cause.to_string()),
                 },
                 _ => {}
             }
         }
-        Ok(Plan { declared: doors.iter().map(|(id, it)| (id.clone(), self.declared(it))).collect(), doors })
+        let declared = doors.iter().map(|(id, it)| (id.clone(), self.declared(it))).collect();
+        Ok(Plan { declared, doors, doorless })
     }
 
     /// An agent runs as the daemon's user, so a template is for its `owner` alone.
@@ -150,7 +153,7 @@ impl Roster {
     pub async fn reload(&self, new: Config) -> Result<(), String> {
         let mut config = self.config.lock().await;
         let members = self.daemon.members().await.map_err(|cause| cause.to_string())?;
-        let Plan { declared, doors } = self.names.plan(&new, &members)?;
+        let Plan { declared, doors, doorless } = self.names.plan(&new, &members)?;
         // A door of another kind has made its last report before the loop hears of the change.
         for (id, member) in &members {
             if member.door != doors.get(id).and_then(SessionConfig::door_kind) {
@@ -162,11 +165,20 @@ impl Roster {
         self.open(commands).await;
         self.daemon.redeclare(declared).await;
         self.open(others).await;
+        self.explain(doorless).await;
         for key in config.keys_that_need_a_restart(&new) {
             warn!(key, "its change takes effect at the next start");
         }
         (config.sessions, config.agents) = (new.sessions, new.agents);
         Ok(())
+    }
+
+    /// Says in the log and in `sessions` why each of these has no door.
+    pub async fn explain(&self, doorless: BTreeMap<SessionId, String>) {
+        for (id, cause) in doorless {
+            warn!(session_id = ?id, cause, "the session is left without a door");
+            self.daemon.door_remark(id, Some(format!("it is left without a door: {cause}"))).await;
+        }
     }
 
     async fn open(&self, doors: Vec<(SessionId, SessionConfig)>) {

@@ -92,7 +92,7 @@ pub(crate) async fn serve_and_reload(
     config.machine = Some(machine.clone());
     let (names, members) =
         (Names::on(machine.clone()), stored_members(&records).map_err(using("data folder", data))?);
-    let Plan { declared: sessions, doors: door_configs } =
+    let Plan { declared: sessions, doors: door_configs, doorless } =
         names.plan(&config, &members).map_err(using("data folder", data))?;
     let open =
         |path: &PathBuf| Recorder::open(path, &machine, &records, now()).map_err(using("trace file", path));
@@ -128,6 +128,7 @@ pub(crate) async fn serve_and_reload(
     });
     let roster =
         Arc::new(Roster { names, daemon: handle.clone(), doors: doors.clone(), config: config.into() });
+    roster.explain(doorless).await;
     let api = Api { daemon: handle, roster: roster.clone(), hub: Option::clone(&hub), max_body_bytes };
     tokio::join!(api.serve(listener, stopped.clone()), reload(&options, &roster, reloads, &stopped));
     doors.stop().await;

@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use inbox_protocol::open::{Call, Caller, Kind, Message, Output, Session, SessionId, SessionState};
+use inbox_protocol::open::{
+    Call, Caller, Kind, Message, MessageId, Output, Session, SessionId, SessionState,
+};
 
 use super::Core;
 use crate::record::{Entry, Phase, Serial, Stage};
@@ -114,20 +116,31 @@ impl Core {
     /// READ-1, READ-2.
     pub(super) fn read(&mut self, call: Call, session_id: &SessionId) {
         let mut unread = Vec::new();
-        let mut stage = Stage::BeforeTurn;
         if let Some(mailbox) = self.mailboxes.get(session_id) {
             let waiting = mailbox.lane(LocalLane::Mail).iter().chain(mailbox.lane(LocalLane::Steer));
             let at_rest = waiting.filter(|(_, serial)| self.held(**serial).entry.phase != Phase::Offered);
             unread.extend(at_rest.chain(&mailbox.stranded).map(|(place, serial)| (*place, *serial)));
             unread.sort_unstable();
-            if mailbox.is(SessionState::Busy) {
-                stage = Stage::InTurn;
-            }
         }
-        let messages = unread.iter().map(|(_, serial)| Message::clone(&self.held(*serial).message)).collect();
+        self.give_as_read(call, session_id, unread.into_iter().map(|(_, serial)| serial).collect());
+    }
+
+    /// Gives nothing unless the message is among the session's expired and unconfirmed mail.
+    pub(super) fn read_one(&mut self, call: Call, session_id: &SessionId, message_id: &MessageId) {
+        let is_stranded = |serial: &Serial| {
+            let place = self.held(*serial).entry.place;
+            self.mailboxes.get(session_id).is_some_and(|mailbox| mailbox.stranded.contains_key(&place))
+        };
+        let found = self.by_id.get(message_id).copied().filter(is_stranded);
+        self.give_as_read(call, session_id, Vec::from_iter(found));
+    }
+
+    fn give_as_read(&mut self, call: Call, session_id: &SessionId, serials: Vec<Serial>) {
+        let is_busy = self.mailboxes.get(session_id).is_some_and(|mailbox| mailbox.is(SessionState::Busy));
+        let (phase, stage) = (Phase::Read(self.now), if is_busy { Stage::InTurn } else { Stage::BeforeTurn });
+        let messages = serials.iter().map(|serial| Message::clone(&self.held(*serial).message)).collect();
         self.outputs.push(Output::Mail { call, messages });
-        for (_, serial) in unread {
-            let phase = Phase::Read(self.now);
+        for serial in serials {
             self.update(serial, |entry| entry.reach(phase, stage));
         }
     }

@@ -122,6 +122,9 @@ impl Core {
             InputKind::CarryResult { call, outcome, by } => self.carry_answered(*call, *outcome, *by),
             InputKind::File { call, message } => self.file(*call, message),
             InputKind::Read { call, session_id } => self.read(*call, session_id),
+            InputKind::ReadOne { call, session_id, message_id } => {
+                self.read_one(*call, session_id, message_id)
+            }
             InputKind::Cancel { call, caller, message_id } => self.cancel(*call, caller, message_id),
             _ => {}
         }

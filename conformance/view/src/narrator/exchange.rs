@@ -75,7 +75,7 @@ impl Narrator {
                 let row = Row { addressee, ..self.call(machine, Lane::Hub, node, text.clone()) };
                 self.sequence.ask(machine, (Asker::Harness, *call), row, text);
             }
-            InputKind::Read { call, session_id } => {
+            InputKind::Read { call, session_id } | InputKind::ReadOne { call, session_id, .. } => {
                 let text = format!("{} reads its mail", word(session_id));
                 let session = Lane::Session(machine.clone(), session_id.clone());
                 let row = self.call(machine, session, node, text.clone());

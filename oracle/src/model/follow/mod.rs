@@ -174,7 +174,10 @@ impl Follower<'_> {
                 self.carried_in(message, *outcome);
             }
             (Output::Mail { messages, .. }, InputKind::Read { session_id, .. }) => {
-                self.mail(session_id, messages)
+                self.mail(session_id, messages, None)
+            }
+            (Output::Mail { messages, .. }, InputKind::ReadOne { session_id, message_id, .. }) => {
+                self.mail(session_id, messages, Some(message_id))
             }
             (Output::State { messages, .. }, _) => self.inspected(messages),
             (Output::CancelResult { outcome, .. }, InputKind::Cancel { caller, message_id, .. }) => {

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use inbox_protocol::open::{HeldMessage, Message, MessageState, SessionId};
+use inbox_protocol::open::{HeldMessage, Message, MessageId, MessageState, SessionId};
 
 use super::Follower;
 use crate::model::{ExpiryState, Fact, MessageRef, Presence, Way};
 
 impl Follower<'_> {
-    pub(super) fn mail(&mut self, session_id: &SessionId, messages: &[Message]) {
+    /// With `only`, no other message is missed.
+    pub(super) fn mail(&mut self, session_id: &SessionId, messages: &[Message], only: Option<&MessageId>) {
         let to = self.local(session_id);
         let mailbox = self.ledger.mailbox(&to);
         let mut returned = Vec::new();
@@ -23,7 +24,12 @@ impl Follower<'_> {
                 returned.push(message);
             }
         }
-        for left in self.ledger[mailbox].unread.clone() {
+        let unread = &self.ledger[mailbox].unread;
+        let asked_for = match only {
+            Some(id) => self.ledger.find(id).into_iter().filter(|it| unread.contains(it)).collect(),
+            None => unread.clone(),
+        };
+        for left in asked_for {
             let tracked = &self.ledger[left];
             let may_still_wait =
                 tracked.is_user_turn() && matches!(tracked.expiry, ExpiryState::Unreported(_));

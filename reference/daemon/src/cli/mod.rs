@@ -82,8 +82,8 @@ pub fn main() -> ExitCode {
     })
 }
 
-fn run(Arguments { socket, options, command }: Arguments) -> Exit {
-    let socket = || socket.map_or_else(places::default_socket, Ok);
+fn run(Arguments { socket: named_socket, options, command }: Arguments) -> Exit {
+    let socket = || named_socket.clone().map_or_else(places::default_socket, Ok);
     match command {
         Command::Serve(flags) => block_on(serve::run(flags, socket()?)),
         Command::Call(call) => block_on(calls::run(call, Remote { socket: socket()?, options })),
@@ -99,7 +99,7 @@ fn run(Arguments { socket, options, command }: Arguments) -> Exit {
             eprintln!("These belong in {file}. Start the agent with INBOXD_SESSION set to its session's id.");
             Ok(write_out(settings).map(|()| ExitCode::SUCCESS)?)
         }
-        Command::SystemdUnit => Ok(write_out(unit::unit()?).map(|()| ExitCode::SUCCESS)?),
+        Command::SystemdUnit => Ok(write_out(unit::unit(named_socket)?).map(|()| ExitCode::SUCCESS)?),
         Command::Openapi => Ok(write_out(format!("{:#}\n", openapi())).map(|()| ExitCode::SUCCESS)?),
         Command::Completions { shell } => {
             let mut script = Vec::new();

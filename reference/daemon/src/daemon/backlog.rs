@@ -1,19 +1,20 @@
 //! What outlasts an agent: its conversation's id, and the mail that it must get when it next starts.
 //!
-//! The core never offers expired or unconfirmed mail again. So when an agent starts, such mail is read for it,
-//! and with it the mail that waits behind. Each message is then kept here, in a note of its own, until it has
-//! gone in. No conversation gets a message that may already be in it.
+//! The core never offers expired or unconfirmed mail again. So when an agent starts, such mail is read for it, a
+//! message for each turn. Until then a message is the core's, and can be cancelled or go stale. From then until it
+//! has gone in it is kept here. No conversation gets a message that may already be in it.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
     ops::Deref,
 };
 
-use inbox_protocol::open::{Message, MessageId, MessageState, SessionId};
+use inbox_protocol::open::{Message, MessageId, MessageState, SessionId, Timestamp};
 use inbox_reference::{Record, Status, StoreError, Write};
 use serde::{Deserialize, Serialize};
 
 use super::{Handle, Refusal, notes::Note, state::State};
+use crate::bodies::Standing;
 
 /// The conversation that a session's agent last held.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -36,6 +37,8 @@ pub(super) struct Backlogs {
 struct Kept {
     place: u64,
     message: Message,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    deadline: Option<Timestamp>,
 }
 
 /// What is known of a message that was written to an agent, beyond what the core knows.
@@ -56,11 +59,11 @@ impl Backlogs {
     }
 
     /// Adds messages behind those that are there.
-    pub fn keep(&mut self, messages: Vec<Message>) -> Vec<Write> {
+    pub fn keep(&mut self, messages: Vec<Message>, deadline: Option<Timestamp>) -> Vec<Write> {
         let first = self.mail.values().map(|kept| kept.place + 1).max().unwrap_or(0);
         let keep = |(place, message): (u64, Message)| {
             let id = message.message_id.clone();
-            let kept = self.mail.entry(id.clone()).or_insert(Kept { place, message });
+            let kept = self.mail.entry(id.clone()).or_insert(Kept { place, message, deadline });
             Note::Backlog(&id).put(kept)
         };
         (first..).zip(messages).map(keep).collect()
@@ -83,12 +86,14 @@ impl Backlogs {
     }
 
     fn went_in(&mut self, message: &Message) -> Vec<Write> {
-        let id = &message.message_id;
-        if self.mail.remove(id).is_none() {
-            return vec![self.mark(message, true)];
-        }
+        self.let_go(&message.message_id).unwrap_or_else(|| vec![self.mark(message, true)])
+    }
+
+    /// `None` if the message is not kept.
+    fn let_go(&mut self, id: &MessageId) -> Option<Vec<Write>> {
+        self.mail.remove(id)?;
         self.prompted.remove(id);
-        vec![Note::Backlog(id).delete(), Note::Prompted(id).delete()]
+        Some(vec![Note::Backlog(id).delete(), Note::Prompted(id).delete()])
     }
 
     /// Whether the message is still to go into its session's conversation.
@@ -98,7 +103,7 @@ impl Backlogs {
 
     /// Drops all that is kept for a session, and gives the mail that was due.
     pub fn forget(&mut self, id: &SessionId) -> (Vec<MessageId>, Vec<Write>) {
-        let due = self.due(id).into_iter().map(|message| message.message_id).collect();
+        let due = self.due(id);
         let mut writes =
             Vec::from_iter(self.conversations.remove(id).map(|_| Note::Conversation(id).delete()));
         let mail = self.mail.extract_if(.., |_, kept| kept.message.session_id == *id);
@@ -109,13 +114,13 @@ impl Backlogs {
     }
 
     /// The session's mail that can go into its conversation, in order.
-    fn due(&self, session_id: &SessionId) -> Vec<Message> {
+    fn due(&self, session_id: &SessionId) -> Vec<MessageId> {
         let is_due = |message: &Message| {
             message.session_id == *session_id && !self.prompted.contains_key(&message.message_id)
         };
         let mut due: Vec<_> = self.mail.values().filter(|kept| is_due(&kept.message)).collect();
         due.sort_by_key(|kept| kept.place);
-        due.into_iter().map(|kept| kept.message.clone()).collect()
+        due.into_iter().map(|kept| kept.message.message_id.clone()).collect()
     }
 }
 
@@ -125,7 +130,7 @@ impl State {
         id: &SessionId,
         conversation: StoredConversation,
         resumed: bool,
-    ) -> Result<Vec<Message>, Refusal> {
+    ) -> Result<Vec<MessageId>, Refusal> {
         let statuses = self.stranded(id)?;
         let unconfirmed = statuses.iter().filter(|status| status.state == MessageState::Unconfirmed);
         let unconfirmed: BTreeSet<_> = unconfirmed.map(|status| &status.message.message_id).collect();
@@ -138,25 +143,39 @@ impl State {
         writes.push(Note::Conversation(id).put(&conversation));
         conversations.insert(id.clone(), conversation);
 
-        let is_stranded = |Status { message, state, .. }: &Status| match state {
-            MessageState::Expired => true,
-            MessageState::Unconfirmed if !resumed => !prompted.contains_key(&message.message_id),
-            // It was read for the agent before, in a commit that failed.
-            MessageState::Unconfirmed | MessageState::Waiting => mail.contains_key(&message.message_id),
-            _ => false,
+        let is_owed = |Status { message, state, .. }: &&Status| {
+            let may_be_in = *state == MessageState::Unconfirmed && resumed;
+            !(may_be_in
+                || prompted.contains_key(&message.message_id)
+                || mail.contains_key(&message.message_id))
         };
-        if statuses.iter().any(is_stranded) {
-            let mut read = self.read(id.clone())?;
-            read.retain(|message| {
-                self.backlogs.prompted.get(&message.message_id).is_none_or(|it| !it.went_in)
-            });
-            for message in read.iter().filter(|it| resumed && unconfirmed.contains(&it.message_id)) {
-                writes.push(self.backlogs.mark(message, false));
-            }
-            writes.extend(self.backlogs.keep(read));
+        let owed = Vec::from_iter(statuses.iter().filter(is_owed).map(|it| it.message.message_id.clone()));
+        self.store(writes);
+        Ok([self.backlogs.due(id), owed].concat())
+    }
+
+    fn take_from_backlog(
+        &mut self,
+        session_id: SessionId,
+        id: MessageId,
+    ) -> Result<Option<Message>, Refusal> {
+        let deadline = self.core()?.status(&id).and_then(|status| status.deadline);
+        let read = self.read_one(session_id, id.clone())?;
+        let mut writes = self.backlogs.keep(Vec::from_iter(read), deadline);
+        // After a commit that failed, a kept message is the core's again, and may have been withdrawn.
+        let is_wanted = matches!(self.catalog.standing(&id), None | Some(Standing::Read));
+        let is_in_time = |kept: &&Kept| kept.deadline.is_none_or(|deadline| self.now < deadline);
+        let kept = self.backlogs.mail.get(&id).filter(is_in_time).filter(|_| is_wanted);
+        let message = kept.map(|kept| kept.message.clone());
+        if let Some(message) = &message {
+            writes.push(self.backlogs.mark(message, false));
+            self.enter_new_turn(message);
+        } else {
+            writes.extend(self.backlogs.let_go(&id).into_iter().flatten());
+            self.fates.watched.remove(&id);
         }
         self.store(writes);
-        Ok(self.backlogs.due(id))
+        Ok(message)
     }
 
     /// While the store is down a change is only remembered, and the next start stores it.
@@ -181,21 +200,18 @@ impl Handle {
         id: SessionId,
         conversation: StoredConversation,
         resumed: bool,
-    ) -> Result<Vec<Message>, Refusal> {
+    ) -> Result<Vec<MessageId>, Refusal> {
         self.ask(move |state| state.conversation_opened(&id, conversation, resumed)).await
     }
 
-    /// Stores that a message of the backlog is about to be written to its agent.
-    pub(crate) async fn may_go_in(&self, message: &Message) -> Result<(), Refusal> {
-        let message = message.clone();
-        self.ask(move |state| {
-            state.core()?;
-            let write = state.backlogs.mark(&message, false);
-            state.store(vec![write]);
-            state.enter_new_turn(&message);
-            Ok(())
-        })
-        .await
+    /// Gives a message of the backlog, and stores that it is about to be written to its agent. `None` if it has
+    /// since been read, withdrawn or gone stale.
+    pub(crate) async fn take_from_backlog(
+        &self,
+        session_id: SessionId,
+        id: MessageId,
+    ) -> Result<Option<Message>, Refusal> {
+        self.ask(move |state| state.take_from_backlog(session_id, id)).await
     }
 
     /// No conversation is to get this message again. That holds even if it cannot be stored.

@@ -46,6 +46,7 @@ struct Row {
     place: Serial,
     standing: Standing,
     expired: bool,
+    is_stale_in_doubt: bool,
 }
 
 /// What a write did to a message.
@@ -70,7 +71,9 @@ impl Row {
             Phase::Withdrawn { may_have_arrived: true, .. } => Standing::Withdrawn,
             Phase::Withdrawn { .. } => Standing::Cancelled,
         };
-        Some(Self { place: entry.place, standing, expired: entry.expiry.is_some() })
+        let is_stale_in_doubt =
+            matches!(entry.phase, Phase::Withdrawn { stale: true, may_have_arrived: true, .. });
+        Some(Self { place: entry.place, standing, expired: entry.expiry.is_some(), is_stale_in_doubt })
     }
 }
 
@@ -89,7 +92,16 @@ impl Catalog {
     }
 
     pub fn standing(&self, id: &MessageId) -> Option<Standing> {
-        Some(self.held.get(self.serials.get(id)?)?.row?.standing)
+        Some(self.row(id)?.standing)
+    }
+
+    /// Whether the message went stale after an attempt that may have got it through.
+    pub fn is_stale_in_doubt(&self, id: &MessageId) -> bool {
+        self.row(id).is_some_and(|row| row.is_stale_in_doubt)
+    }
+
+    fn row(&self, id: &MessageId) -> Option<Row> {
+        self.held.get(self.serials.get(id)?)?.row
     }
 
     /// Whether the message is stored, even with its request undecided.

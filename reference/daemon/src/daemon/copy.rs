@@ -2,6 +2,7 @@
 //!
 //! The original may have gone on, so other machines and clients can know ids that the copy would give out
 //! again. Ids hold the time of the store's first message, and so a copy gets a new one when it is first used.
+//! Its events' ids leap too.
 
 use inbox_protocol::Timestamp;
 use inbox_reference::{
@@ -9,7 +10,7 @@ use inbox_reference::{
     record::{Counter, Serial},
 };
 
-use super::notes::Note;
+use super::{events, notes::Note};
 
 /// The writes that make an empty store a copy of these records.
 pub(crate) fn as_copy(records: Vec<Record>) -> Vec<Write> {
@@ -28,6 +29,8 @@ pub(super) fn take_into_use(records: &mut Vec<Record>, now: Timestamp) -> Vec<Wr
     });
     let counter = Record::Counter(Counter { born: now, last: serials.max().unwrap_or(Serial(0)) });
     records.retain(|record| !matches!(record, Record::Counter(_)));
-    records.push(counter.clone());
-    vec![Write::Put(counter), Note::Copy.delete()]
+    let writes = vec![Write::Put(counter), events::leap(now), Note::Copy.delete()];
+    records
+        .extend(writes.iter().filter_map(|it| if let Write::Put(it) = it { Some(it.clone()) } else { None }));
+    writes
 }

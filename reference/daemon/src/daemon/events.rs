@@ -89,7 +89,8 @@ impl EventLog {
         let start = self.events.partition_point(|logged| logged.event.id <= last_id);
         for Logged { event, audience } in self.events.range(start..).take(PAGE) {
             last_id = event.id;
-            events.extend(audience.contains(caller).then(|| event.clone()));
+            let is_for_caller = matches!(event.change, Change::Gap) || audience.contains(caller);
+            events.extend(is_for_caller.then(|| event.clone()));
         }
         let mut news = self.news.subscribe();
         if last_id < self.last_id() {
@@ -97,6 +98,13 @@ impl EventLog {
         }
         EventPage { events, last_id, news }
     }
+}
+
+/// The note of a `gap` whose id is past any that a store can have given out by `now`, and so are those after it.
+pub(super) fn leap(now: Timestamp) -> Write {
+    let event = Event { id: now.0.unsigned_abs().saturating_mul(1_000), at_ms: now, change: Change::Gap };
+    let gap = Logged { event, audience: Vec::new() };
+    Note::Events(&name(&gap)).put(&[&gap])
 }
 
 /// Names sort as ids do.

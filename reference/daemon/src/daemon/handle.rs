@@ -165,6 +165,11 @@ impl Handle {
         self.tell(move |state| _ = state.sessions.get_mut(&id).map(|it| it.remark = remark)).await;
     }
 
+    /// Takes a door's word for why it cannot carry these messages.
+    pub(crate) async fn mail_remark(&self, ids: Vec<MessageId>, remark: String) {
+        self.tell(move |state| ids.iter().for_each(|id| state.explain(id, Some(remark.clone())))).await;
+    }
+
     /// Takes a door's word that its agent is between two steps, and can be steered.
     pub(crate) async fn step(&self, session_id: SessionId) {
         self.tell(move |state| state.tell(InputKind::ToolCall { session_id })).await;

@@ -53,7 +53,9 @@ impl Registration {
         if mem::take(allow_is_declared) {
             session.allow.clear();
         }
-        self.door = declared.as_ref().and_then(|declared| declared.door);
+        let had_no_door =
+            mem::replace(&mut self.door, declared.as_ref().and_then(|declared| declared.door)).is_none();
+        self.remark.take_if(|_| had_no_door && self.door.is_some());
         let Some(DeclaredSession { owner, allow, .. }) = declared else { return };
         // Nobody is to hear that it is idle before its door has said so.
         if is_new && keeps_state(self.door) {

@@ -136,12 +136,14 @@ impl State {
             (None, _) => Outcome::Undelivered,
         };
         let unread = matches!(state, Standing::Waiting | Standing::Expired | Standing::Unconfirmed);
+        let doubt =
+            self.catalog.is_stale_in_doubt(&message.message_id).then(|| "it may have arrived before".into());
         Some(MessageStatus {
             message: Message::clone(&message),
             state,
             outcome,
             turn: fate.turn.and_then(|turn| if let Progress::Ended(turn) = turn { Some(turn) } else { None }),
-            detail: fate.detail.or_else(|| receiver.filter(|_| unread)?.obstacle()),
+            detail: doubt.or(fate.detail).or_else(|| receiver.filter(|_| unread)?.obstacle()),
             failures,
             wait_reason: hold.as_ref().map(|hold| hold.reason.into()),
             next_attempt_ms: hold.as_ref().and_then(|hold| hold.next_attempt),

@@ -131,7 +131,7 @@ impl State {
         self.backlogs = Backlogs::load(records)?;
         for (id, mut kept) in Note::Session("").all::<SessionId, Kept>(records)? {
             if !kept.backlog.is_empty() {
-                self.backlogs.keep(mem::take(&mut kept.backlog));
+                self.backlogs.keep(mem::take(&mut kept.backlog), None);
             }
             self.sessions.entry(id).or_insert(kept.into()).declare(None);
         }

@@ -229,7 +229,21 @@ impl State {
 
     pub fn read(&mut self, session_id: SessionId) -> Result<Vec<Message>, Refusal> {
         let call = self.next_call();
-        match self.ask(InputKind::Read { call, session_id }) {
+        self.fetch(InputKind::Read { call, session_id })
+    }
+
+    /// Reads one message, if it is expired or unconfirmed.
+    pub fn read_one(
+        &mut self,
+        session_id: SessionId,
+        message_id: MessageId,
+    ) -> Result<Option<Message>, Refusal> {
+        let call = self.next_call();
+        Ok(self.fetch(InputKind::ReadOne { call, session_id, message_id })?.pop())
+    }
+
+    fn fetch(&mut self, read: InputKind) -> Result<Vec<Message>, Refusal> {
+        match self.ask(read) {
             Some(Output::Mail { messages, .. }) => {
                 messages.iter().for_each(|message| self.chains.arrives(message, self.now));
                 Ok(messages)

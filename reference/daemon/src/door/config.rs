@@ -6,7 +6,7 @@ use inbox_protocol::open::Caller;
 use serde::Deserialize;
 
 use super::pane::Layout;
-use crate::{DoorKind, agents::KnownAgent};
+use crate::{DoorKind, agents::KnownAgent, mcp::DEFAULT_MAX_HOPS};
 
 const DEFAULT_TIMEOUT_MS: u64 = 60_000;
 
@@ -61,6 +61,11 @@ impl SessionConfig {
         self.tmux_socket.iter_mut().chain([&mut self.cwd])
     }
 
+    /// The first word of its door's command.
+    pub fn program(&mut self) -> Option<&mut String> {
+        self.command.as_mut().or(self.acp.as_mut())?.first_mut()
+    }
+
     /// The error is for people.
     pub fn check(&self) -> Result<(), String> {
         if self.doors().count() > 1 {
@@ -75,7 +80,7 @@ impl SessionConfig {
             ("silence_ms", self.silence_ms.is_some()),
             ("resume", self.resume.is_some()),
             ("mcp", self.mcp.is_some()),
-            ("max_hops", self.max_hops.is_some()),
+            ("max_hops", self.max_hops.is_some() && self.tmux.is_none()),
         ];
         if let Some(key) = first_set(&agent_keys).filter(|_| self.acp.is_none()) {
             return Err(format!("`{key}` is for an `acp` door"));
@@ -119,6 +124,10 @@ impl SessionConfig {
 
     pub(super) fn silence(&self) -> Option<Duration> {
         self.silence_ms.map(duration)
+    }
+
+    pub(super) fn max_hops(&self) -> u32 {
+        self.max_hops.unwrap_or(DEFAULT_MAX_HOPS)
     }
 
     pub(super) fn gives_tools(&self) -> bool {

@@ -116,7 +116,10 @@ impl Inbox {
     }
 
     async fn send(&self, message: Send) -> Answer {
-        let mut request = json!(message);
+        // A key counts for its caller, and one user's agents are one caller.
+        let idempotency_key =
+            message.idempotency_key.as_ref().map(|key| format!("{:?}{key}", self.session_id.as_str()));
+        let mut request = json!(Send { idempotency_key, ..message });
         request["delivery"] = "after_turn".into();
         (request["from"], request["max_hops"]) = (json!(self.session_id), self.max_hops.into());
         let (_, receipt) = self.exchange("POST", &["inject"], Some(&request)).await?;

@@ -43,6 +43,37 @@ fn an_agent_that_starts_gets_its_unread_mail_first_and_a_kill_neither_loses_nor_
 }
 
 #[test]
+fn mail_behind_a_stranded_message_can_still_be_cancelled_or_go_stale() {
+    let mut rig = with_expired("", "[sessions.lead]", &["brood", "withdrawn", "second"]);
+    // The mail must wait, so the session has no door for now.
+    let with_agent = rig.text("config.toml");
+    fs::write(rig.path("config.toml"), "machine = 'a'\n[sessions.s]").unwrap();
+    rig.start();
+    rig.set("s", "busy");
+    let [cancelled, last] = ["cancelled", "last"].map(|text| rig.send("s", text));
+    rig.set("lead", "busy");
+    let hasty = with(with(request("s", "hasty", "after_turn"), "expires_in_ms", 2_000), "from", "lead");
+    let hasty = id_in(&rig.inject(with(hasty, "notify_undelivered", true)));
+    rig.stop();
+    fs::write(rig.path("config.toml"), with_agent).unwrap();
+    set_file(&rig, "hold", true);
+    rig.start();
+    until("the first turn runs", || prompts(&rig) == ["brood"]);
+
+    assert_eq!(rig.status(&last)["state"], "waiting");
+    let expired = rig.get("sessions/s/messages")["messages"][1]["message_id"].clone();
+    for id in [expired.as_str().unwrap(), &cancelled] {
+        assert_eq!(rig.run(&["cancel", id]).out, "cancelled\n");
+    }
+    rig.await_state(&hasty, "stale");
+    assert_eq!(rig.get("sessions/lead/messages")["messages"][0]["undelivered"], "stale");
+    set_file(&rig, "hold", false);
+    rig.await_state(&last, "delivered");
+    assert_eq!(prompts(&rig), ["brood", "second", "last"]);
+    rig.judge();
+}
+
+#[test]
 fn unread_mail_that_a_starting_agent_refuses_is_kept_for_a_new_conversation_past_its_retention() {
     let mut rig = with_expired("resume", "key_retention_ms = 50", &["refuse"]);
     rig.start();
@@ -144,23 +175,16 @@ fn a_turn_that_dies_with_the_daemon_is_told_as_ended() {
 #[test]
 #[cfg(target_os = "linux")]
 fn the_bytes_written_for_a_backlog_grow_with_it_and_no_faster() {
-    let [few, many] = [10, 100].map(|count| {
-        let mut rig = with_expired("", "", &["expired"]);
-        // The mail must wait, so the session has no door for now.
-        let with_agent = rig.text("config.toml");
-        fs::write(rig.path("config.toml"), "[sessions.s]").unwrap();
-        let untraced = |rig: &Rig| rig.command(&["serve", "--data", "data", "--config", "config.toml"]);
-        rig.start_as(untraced(&rig), &rig.path("socket"));
-        rig.set("s", "busy");
-        (0..count).for_each(|_| _ = rig.send("s", &"x".repeat(20_000)));
-        rig.stop();
-        fs::write(rig.path("config.toml"), with_agent).unwrap();
-        rig.start_as(untraced(&rig), &rig.path("socket"));
+    let [few, many] = [5, 50].map(|count| {
+        let text = "x".repeat(20_000);
+        let mut rig = with_expired("", "", &vec![text.as_str(); count]);
+        let untraced = rig.command(&["serve", "--data", "data", "--config", "config.toml"]);
+        rig.start_as(untraced, &rig.path("socket"));
         rig.await_session("idle");
-        assert_eq!(prompts(&rig).len(), count + 1);
+        assert_eq!(prompts(&rig).len(), count);
         rig.statistic("io", "wchar")
     });
-    println!("bytes written: {few} for 10 messages, {many} for 100");
+    println!("bytes written: {few} for 5 messages, {many} for 50");
     assert!(many <= 12 * few);
 }
 
@@ -183,4 +207,12 @@ fn no_door_outlives_the_daemon_and_a_hangup_stops_neither() {
     assert!(doors.iter().all(runs));
     rig.kill();
     until("the doors are gone", || !doors.iter().any(runs));
+}
+
+#[test]
+fn unconfirmed_mail_that_goes_stale_says_that_it_may_have_arrived() {
+    let rig = ready(QUICK_PAUSES);
+    let id = id_in(&rig.inject(with(request("s", "unpaid", "now"), "expires_in_ms", 500)));
+    rig.await_state(&id, "stale");
+    assert_eq!(rig.status(&id)["detail"], "it may have arrived before");
 }

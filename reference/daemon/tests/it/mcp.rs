@@ -80,6 +80,12 @@ fn a_session_sends_reads_and_cancels_its_own_mail_and_sees_no_other() {
     assert_eq!((mail.len(), &mail[0]["from"]["session_id"]), (1, &json!("other")));
     assert_eq!(mail[0]["text"], "first\u{2028}line");
 
+    let keyed = json!({ "session_id": "worker", "text": "hi", "idempotency_key": "task-1" });
+    let send = |server: &mut Server| id_in(&server.call("send", keyed.clone()).unwrap());
+    let first = send(&mut lead);
+    assert_eq!(send(&mut lead), first);
+    assert_ne!(send(&mut other), first);
+
     assert!(lead.send("nobody", "hi").unwrap_err().starts_with("Not sent (unknown_session)"));
     for (field, value) in [("from", "other"), ("kind", "user_turn")] {
         let posing = with(json!({ "session_id": "worker", "text": "hi" }), field, value);
@@ -140,7 +146,8 @@ fn an_agent_gets_the_server_with_its_tools_allowed_and_is_told_how_to_answer() {
     let choices = "allow_once allow_once allow_once reject_once reject_once";
     assert_eq!(status["turn"]["answer"].as_str().unwrap().lines().last(), Some(choices));
     assert!(
-        rig.text("prompts.jsonl").contains("inboxd inject --session=worker --from=s --delivery=after_turn")
+        rig.text("prompts.jsonl")
+            .contains("inboxd inject --session=worker --from=s --delivery=after_turn --max-hops=50 TEXT")
     );
 }
 

@@ -116,6 +116,7 @@ fn control_characters_arrive_as_words_and_a_text_that_is_too_long_does_not() {
     let id = rig.send("s", &huge);
     await_reason(&rig, &id, "too long to paste: the limit is 256 KiB");
     assert_eq!(rig.read("s"), [huge]);
+    assert!(!rig.get("sessions").to_string().contains("too long"));
     let long = "a long line ".repeat(2_000) + "end";
     rig.await_state(&rig.send("s", &long), "delivered");
     assert_eq!(submitted(&rig)[1..], [long]);
@@ -168,6 +169,21 @@ fn a_full_screen_program_and_a_prompt_that_never_matches_get_nothing_and_are_nam
         await_reason(&rig, &id, reason);
         assert_eq!((&rig.status(&id)["failures"], rig.text("typed").as_str()), (&0.into(), ""));
     }
+}
+
+#[test]
+fn an_editor_that_shows_the_like_of_the_prompt_gets_nothing() {
+    let mut rig = Rig::new(&format!("[sessions.s]\n{DOOR}\nprompt = '> '"));
+    let terminal = Terminal::new(
+        &rig,
+        &["sh", "-c", r"printf '> '; read _; printf '\033[?1049hquote\n> '; cat > typed"],
+    );
+    rig.start();
+    rig.await_session("idle");
+    terminal.press(&["Enter"]);
+    terminal.await_text("quote");
+    await_reason(&rig, &rig.send("s", "hi"), "a full-screen program");
+    assert_eq!(rig.text("typed"), "");
 }
 
 #[test]

@@ -63,6 +63,19 @@ fn an_added_worker_outlasts_a_restart_and_its_mail_is_accounted_for_when_it_is_r
 }
 
 #[test]
+fn a_worker_whose_template_goes_says_so_until_it_is_back() {
+    let config = "[agents.worker]\ncommand = ['~/door']";
+    let rig = Rig::started(config);
+    std::os::unix::fs::symlink("/usr/bin/true", rig.path("door")).unwrap();
+    rig.run(&["session", "add", "w", "--agent", "worker"]);
+    reload(&rig, "");
+    assert!(rig.run(&["sessions"]).out.contains("has no [agents.worker]"));
+    reload(&rig, config);
+    assert!(rig.get("sessions")["sessions"][0]["detail"].is_null());
+    assert_eq!(rig.inject(request("w", "hi", "immediate"))["reason"], "delivered");
+}
+
+#[test]
 fn senders_who_asked_are_told_of_a_removal_though_they_are_the_same_user() {
     let rig = Rig::started("");
     ["s", "home"].into_iter().for_each(|session| rig.set(session, "busy"));

@@ -1,5 +1,7 @@
 //! Running it as a service: health, metrics, backups and the systemd unit.
 
+use std::io::{BufRead, BufReader};
+
 use crate::rig::{INBOXD, Rig, id_in, request, with};
 
 #[test]
@@ -43,13 +45,23 @@ fn a_backup_of_a_running_daemon_is_restored_with_its_mail_and_keys_and_reuses_no
     assert_eq!(id_in(&rig.inject(keyed)), saved);
     assert_ne!(rig.send("s", "new"), later);
     assert_eq!(rig.read("s"), ["saved \0 \u{2028}", "new"]);
+    // The original gave the third event's id to `later`.
+    let mut events = BufReader::new(rig.raw_stream("/v1/events?after=3", "")).lines().map(Result::unwrap);
+    assert!(events.find(|line| line.starts_with("data:")).unwrap().contains(r#""type":"gap""#));
 }
 
 #[test]
 fn the_unit_runs_this_program_with_the_callers_path() {
-    let unit = Rig::new("").command(&["systemd-unit"]).env("PATH", "/my \"bin\":/100%").output().unwrap();
+    let unit = Rig::new("")
+        .command(&["systemd-unit", "--socket=/a b"])
+        .env("PATH", "/my \"bin\":/100%")
+        .output()
+        .unwrap();
     let unit = String::from_utf8(unit.stdout).unwrap();
     let program = std::fs::canonicalize(INBOXD).unwrap();
     assert!(unit.contains(&format!("\nExecStart=\"{}\" serve\n", program.display())), "{unit}");
-    assert!(unit.contains("\nEnvironment=\"PATH=/my \\\"bin\\\":/100%%\"\n"), "{unit}");
+    assert!(
+        unit.contains("\nEnvironment=\"PATH=/my \\\"bin\\\":/100%%\" \"INBOXD_SOCKET=/a b\"\n"),
+        "{unit}"
+    );
 }

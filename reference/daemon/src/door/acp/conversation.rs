@@ -43,8 +43,9 @@ impl Conversation<'_, '_> {
         let mut backlog = until_stored(open).await.into_iter();
         let (mut turn_end, mut pause) = (None, Duration::ZERO);
         loop {
-            let (messages, offer) = if let Some(message) = backlog.next() {
-                until_stored(|| daemon.may_go_in(&message)).await;
+            let (messages, offer) = if let Some(id) = backlog.next() {
+                let take = || daemon.take_from_backlog(session_id.clone(), id.clone());
+                let Some(message) = until_stored(take).await else { continue };
                 (vec![message], None)
             } else {
                 self.reporter.report(SessionReport { turn_end, ..SessionState::Idle.into() }).await;

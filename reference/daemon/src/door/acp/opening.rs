@@ -49,7 +49,7 @@ impl Workplace {
             "mcp".into(),
             format!("--socket={}", program.socket.display()),
             format!("--session={}", program.session_id),
-            format!("--max-hops={}", config.max_hops.unwrap_or(mcp::DEFAULT_MAX_HOPS)),
+            format!("--max-hops={}", config.max_hops()),
         ];
         // After an upgrade the running program's file is gone, and its successor is on the path.
         let inboxd = env::current_exe().ok().filter(|path| path.exists()).unwrap_or("inboxd".into());

@@ -69,7 +69,7 @@ impl Conversation<'_, '_> {
     pub async fn turn(&mut self, messages: Vec<Message>, offer: Option<Offer>) -> Result<TurnEnd, Ended> {
         // What the agent said between turns answers nothing.
         self.agent.transcript.take_answer();
-        let prompt = PromptRequest::new(self.id.clone(), blocks(&messages));
+        let prompt = PromptRequest::new(self.id.clone(), blocks(&messages, self.config.max_hops()));
         let is_backlog = offer.is_none();
         let mut turn = Running {
             messages,
@@ -178,7 +178,8 @@ impl Conversation<'_, '_> {
         }
         // Without this, an agent whose turn has just ended starts another, whose end it never tells.
         let only_mid_turn = json!({ "steering": { "idleBehavior": "promptRequired" } }).as_object().cloned();
-        let prompt = PromptRequest::new(self.id.clone(), blocks(&offer.messages)).meta(only_mid_turn);
+        let prompt = PromptRequest::new(self.id.clone(), blocks(&offer.messages, self.config.max_hops()))
+            .meta(only_mid_turn);
         turn.messages.extend_from_slice(&offer.messages);
         turn.steering = Some(self.hand_over(STEERING_METHOD, prompt, Some(offer)));
     }
@@ -274,9 +275,9 @@ fn steering_outcome(response: &Response) -> OfferOutcome {
     }
 }
 
-fn blocks(messages: &[Message]) -> Vec<ContentBlock> {
+fn blocks(messages: &[Message], max_hops: u32) -> Vec<ContentBlock> {
     let texts = messages.iter().flat_map(|message| {
-        let heading = heading(message, Answers::Kept).map(|heading| heading + "\n");
+        let heading = heading(message, Answers::Kept, max_hops).map(|heading| heading + "\n");
         heading.into_iter().chain([message.text.to_string()])
     });
     texts.map(ContentBlock::from).collect()

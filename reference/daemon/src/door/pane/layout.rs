@@ -10,7 +10,7 @@ use crate::{agents::KnownAgent, door::SessionConfig};
 pub(in crate::door) struct Layout {
     prompt: Regex,
     /// The prompt has the group `draft`, and so describes the whole input box.
-    is_boxed: bool,
+    pub(super) is_boxed: bool,
     busy: Option<Regex>,
     placeholder: Option<Regex>,
 }

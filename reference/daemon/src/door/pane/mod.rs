@@ -7,7 +7,7 @@ mod tmux;
 
 use std::{path::Path, time::Duration};
 
-use inbox_protocol::open::{Message, OfferOutcome, SessionState};
+use inbox_protocol::open::{OfferOutcome, SessionState};
 use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
 use tracing::warn;
@@ -38,10 +38,13 @@ pub(super) struct PaneDoor {
     tmux: Tmux,
     layout: Layout,
     timeout: Duration,
+    max_hops: u32,
     reporter: Reporter,
     /// The state and the draft, as the daemon has them.
     reported: Option<(SessionState, bool)>,
     turn: Turn,
+    /// A one-line prompt has been seen on the plain screen, so the like of it in a full-screen program is none.
+    is_plain_program: bool,
     /// Why the last offer failed or is in doubt.
     trouble: Option<String>,
 }
@@ -81,9 +84,11 @@ impl PaneDoor {
             tmux: Tmux::new(target, config.tmux_socket.clone(), socket, &reporter.session_id),
             layout: Layout::new(config)?,
             timeout: config.timeout(),
+            max_hops: config.max_hops(),
             reporter,
             reported: None,
             turn: Turn::Over,
+            is_plain_program: false,
             trouble: None,
         })
     }
@@ -93,7 +98,8 @@ impl PaneDoor {
             let mut pause = FIRST_PAUSE;
             loop {
                 let (look, before) = (self.tmux.look().await, self.reported);
-                self.follow(self.sight(&look)).await;
+                let sight = self.sight(&look);
+                self.follow(sight).await;
                 let is_steady = self.reported == before && !matches!(self.turn, Turn::Fading(_));
                 pause = if is_steady { LAST_PAUSE.min(pause * 2) } else { FIRST_PAUSE * 2 };
                 tokio::select! {
@@ -109,15 +115,21 @@ impl PaneDoor {
         self.reporter.remark(None).await;
     }
 
-    fn sight(&self, look: &Result<Look, String>) -> Sight {
+    fn sight(&mut self, look: &Result<Look, String>) -> Sight {
         let look = match look {
             Ok(look) => look,
-            Err(cause) => return Sight::Gone(format!("the pane is gone: {cause}")),
+            Err(cause) => {
+                self.is_plain_program = false;
+                return Sight::Gone(format!("the pane is gone: {cause}"));
+            }
         };
         if self.layout.is_working(&look.screen) {
             return Sight::Working(None);
         }
-        match (self.layout.input(&look.screen), look.hindrance) {
+        let input =
+            self.layout.input(&look.screen).filter(|_| !(self.is_plain_program && look.is_full_screen));
+        self.is_plain_program |= input.is_some() && !look.is_full_screen && !self.layout.is_boxed;
+        match (input, look.hindrance) {
             (None, _) if look.is_full_screen => Sight::Working(Some(
                 "the prompt is not at the pane's cursor: a dialog or a full-screen program is in the way, \
                  or `prompt` does not match",
@@ -174,7 +186,16 @@ impl PaneDoor {
     }
 
     async fn take(&mut self, offer: Offer) {
-        let outcome = match self.hand_over(&offer.messages).await {
+        let paste = match Paste::new(&offer.messages, self.max_hops) {
+            Ok(paste) => paste,
+            // Nothing is wrong with the pane, so other mail is not to give this as its reason.
+            Err(cause) => {
+                let ids = offer.messages.iter().map(|message| message.message_id.clone()).collect();
+                self.reporter.daemon.mail_remark(ids, cause).await;
+                return offer.answer(OfferOutcome::Failed);
+            }
+        };
+        let outcome = match self.hand_over(&paste).await {
             Ok(outcome) => outcome,
             Err((outcome, cause)) => {
                 warn!(session_id = ?self.reporter.session_id, %outcome, cause, "the pane did not take the mail");
@@ -193,11 +214,10 @@ impl PaneDoor {
         offer.answer(outcome);
     }
 
-    async fn hand_over(&mut self, messages: &[Message]) -> Result<OfferOutcome, Trouble> {
+    async fn hand_over(&mut self, paste: &Paste) -> Result<OfferOutcome, Trouble> {
         if !matches!(self.turn, Turn::Over) {
             return Ok(OfferOutcome::Busy);
         }
-        let paste = Paste::new(messages).map_err(|cause| (OfferOutcome::Failed, cause))?;
         let look = match self.tmux.load(&paste.text).await {
             Ok(()) => self.tmux.look().await,
             Err(cause) => Err(cause),
@@ -206,7 +226,7 @@ impl PaneDoor {
         match (self.sight(&look), look) {
             (Sight::Ready, Ok(look)) if self.tmux.submit(&look).await.map_err(in_doubt)? => {
                 self.turn = Turn::Running;
-                self.confirm(&paste, &look).await.map_err(|cause| {
+                self.confirm(paste, &look).await.map_err(|cause| {
                     (
                         OfferOutcome::Unknown,
                         format!("the text was pasted, but not seen to be submitted: {cause}"),

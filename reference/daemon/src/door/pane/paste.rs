@@ -34,17 +34,20 @@ pub(super) enum Sign {
 
 impl Paste {
     /// The error says why a terminal cannot carry this mail.
-    pub fn new(messages: &[Message]) -> Result<Self, String> {
-        let texts =
-            messages.iter().map(|message @ Message { text, .. }| match heading(message, Answers::Unseen) {
+    pub fn new(messages: &[Message], max_hops: u32) -> Result<Self, String> {
+        let texts = messages.iter().map(|message @ Message { text, .. }| {
+            match heading(message, Answers::Unseen, max_hops) {
                 Some(heading) if text.ends_with(char::is_whitespace) => format!("{heading} {text}{END}"),
                 Some(heading) => format!("{heading} {text}"),
                 None => text.to_string(),
-            });
+            }
+        });
         let mut text = harmless(texts.collect::<Vec<_>>().join("\n\n").trim_end());
         if text.len() > MAX_PASTE_BYTES {
             let (size, limit) = (text.len().div_ceil(1024), MAX_PASTE_BYTES >> 10);
-            return Err(format!("a text of {size} KiB is too long to paste: the limit is {limit} KiB"));
+            return Err(format!(
+                "as it would be typed, the text has {size} KiB, and is too long to paste: the limit is {limit} KiB"
+            ));
         }
         if text.is_empty() {
             return Err("a text of white space cannot be submitted in a terminal".into());
