@@ -1,5 +1,6 @@
 """A small runtime and its driver. Each argument is a fault, or an odd but lawful choice."""
 
+import contextlib
 import json
 import os
 import subprocess
@@ -33,9 +34,14 @@ class Session:
         """Call the model until it ends the turn, and go on with the mail."""
         if "polls" in QUIRKS:
             time.sleep(0.25)
+        if "gives-up" in QUIRKS:
+            with contextlib.suppress(TimeoutError):
+                self.ask(timeout=0.1)
         order = "end" if "never-calls" in QUIRKS else "tool"
         while order == "tool":
             order = self.ask()
+            if order == "tool" and "steers" in QUIRKS:
+                self.texts, self.waiting = self.texts + self.waiting, []
             if order == "fail" and "retries" in QUIRKS:
                 self.ask()
         with lock:
@@ -43,9 +49,10 @@ class Session:
             if "forgets" not in QUIRKS and not (order == "fail" and "holds" in QUIRKS):
                 self.wake()
 
-    def ask(self) -> str:
+    def ask(self, timeout: float = 600) -> str:
         """Make one model call."""
-        with urlopen(f"{self.url}/turn", json.dumps({"texts": self.texts}).encode()) as response:
+        body = json.dumps({"texts": self.texts}).encode()
+        with urlopen(f"{self.url}/turn", body, timeout) as response:
             return json.load(response)["do"]
 
     def wake(self) -> None:
@@ -61,7 +68,8 @@ def do(op: str, call: dict) -> dict:
         with open("children", "a") as children:
             print(child.pid, file=children)
         envelopes = ["</?mail>"] if "declares-envelope" in QUIRKS else []
-        return {"name": "toy", "version": "1", "features": [], "envelopes": envelopes}
+        features = ["steer"] if "steers" in QUIRKS else []
+        return {"name": "toy", "version": "1", "features": features, "envelopes": envelopes}
     if op == "open":
         sessions[call["session"]] = Session(call["model_url"])
         return {}
@@ -74,6 +82,8 @@ def do(op: str, call: dict) -> dict:
         if "dies" in QUIRKS:
             print("out of luck", file=sys.stderr, flush=True)
             os._exit(3)
+        if "gives-up" in QUIRKS:
+            time.sleep(0.5)
         if "hangs" in QUIRKS:
             time.sleep(600)
         if "has-one-queue" in QUIRKS and any(it.turns for it in sessions.values() if it != session):

@@ -68,6 +68,18 @@ fn odd_but_lawful_runtimes_pass() {
 }
 
 #[test]
+fn the_retry_of_a_held_call_is_no_step() {
+    let user = user();
+    let steps = "[{send: {to: s1, steer: true}}, {tool_call: s1}]";
+    user.write(
+        "steer.yaml",
+        format!("{{id: steer, needs: [steer], machines: {{a: {{s1: busy}}}}, steps: {steps}}}"),
+    );
+    let report = run(&user, "run steer.yaml --format json", "steers gives-up").exits(0).json();
+    assert_eq!(report["rules"]["STEER-1"]["status"], "passed");
+}
+
+#[test]
 fn each_fault_is_named() {
     let user = user();
     for (quirks, rule) in [("forgets", "MSG-4"), ("repeats", "MSG-2"), ("trims", "MSG-3"), ("wraps", "MSG-3")]

@@ -117,12 +117,24 @@ impl Turns {
     }
 
     pub fn step(&mut self, at: usize) -> Flow {
+        self.await_retry(at)?;
         let (Some(answer), Some(call)) = (self.tool_answer(at), self.sessions[at].held.pop()) else {
             return Err(Halt::Skip("needs a tool call, and the driver's `start` names no `tool`".into()));
         };
         self.sessions[at].phase = Phase::Stepping;
         call.answer(&answer);
         self.await_call(at, "after a tool call (is `tool` one that it runs without asking?)")
+    }
+
+    /// A call that its client has given up on cannot take an answer, and its retry would pass for what follows one.
+    fn await_retry(&mut self, at: usize) -> Flow {
+        self.read_calls(Duration::ZERO, None)?;
+        let session = &mut self.sessions[at];
+        if session.held.last().is_none_or(model::Call::is_open) {
+            return Ok(());
+        }
+        session.phase = Phase::Stepping;
+        self.await_call(at, "after it hung up on a held call (does its model client wait long enough?)")
     }
 
     /// Ends the turn, if one runs, and does not wait for what follows.

@@ -261,8 +261,11 @@ impl Case<'_> {
         }
         let silence = rest.silence_ms.map(|ms| format!("no model call comes in {ms} ms of real time"));
         let rest_in_words = silence.unwrap_or_else(|| "the session is at rest without it".into());
-        let fate =
-            if message.arrived().is_some() { "only a later turn brings it" } else { "it never arrives" };
+        let fate = if message.arrived().is_some() {
+            "only a later turn brings it"
+        } else {
+            "no later call brings it"
+        };
         let breach = Breach::new(
             rule,
             format!("{token} arrives, as it was accepted"),
