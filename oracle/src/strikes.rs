@@ -4,13 +4,15 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use inbox_protocol::open::{
-    DiskFault, Event, EventKind, Feature, IdempotencyStatus, InputKind, Level, Output, Reason, RuleId,
+    DiskFault, Event, EventKind, Feature, IdempotencyStatus, InputKind, Level, MessageId, Output, Reason,
+    RuleId,
 };
 use serde_json::Value;
 
 use crate::{
     coverage::Coverage,
     machine::Machine,
+    model::{Model, Tracked},
     verdict::{Evidence, Finding},
 };
 
@@ -49,12 +51,12 @@ impl Strikes {
         machine: &mut Machine,
         coverage: &mut Coverage,
     ) -> Vec<Finding> {
-        let Some(admitted) = self.admit(evidence, coverage) else { return Vec::new() };
+        let Some(admitted) = self.admit(evidence, machine.model(), coverage) else { return Vec::new() };
         machine.observe(admitted, coverage).into_iter().map(|finding| self.blame(finding, coverage)).collect()
     }
 
     /// The event as the checks are to see it, if at all.
-    fn admit(&mut self, evidence: Evidence, coverage: &mut Coverage) -> Option<Evidence> {
+    fn admit(&mut self, evidence: Evidence, model: &Model, coverage: &mut Coverage) -> Option<Evidence> {
         let (input, reply) = match &evidence.event.kind {
             EventKind::Strike { fault, request, detail, .. } => {
                 let is_full = *fault == DiskFault::FullDisk;
@@ -71,9 +73,15 @@ impl Strikes {
             _ => return Some(evidence),
         };
         let Some(strike) = &mut self.last else { return Some(evidence) };
+        // A power cut between two inputs cannot lose mail that comes after it.
+        let was_at_risk = |id: &MessageId| {
+            let is_older = |it: &Tracked| it.trail.first.index < strike.evidence.index;
+            strike.rule != RuleId::Disk1 || model.ledger.find_tracked(id).is_some_and(is_older)
+        };
         let shows_mail = |output: &Output| match output {
-            Output::State { messages, .. } => !messages.is_empty(),
-            Output::Offer { .. } | Output::Carry { .. } => true,
+            Output::State { messages, .. } => messages.iter().any(|it| was_at_risk(&it.message_id)),
+            Output::Offer { messages, .. } => messages.iter().any(|it| was_at_risk(&it.message_id)),
+            Output::Carry { message, .. } => was_at_risk(&message.message_id),
             _ => false,
         };
         if !strike.is_tested && reply.outputs.iter().any(shows_mail) {

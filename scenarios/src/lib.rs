@@ -45,7 +45,7 @@ const TWISTS: &[(&str, &[&str])] = &[
     ("read-ends-wakes", &["prefix-ids", "backlog-read-260"]),
     ("restart-keeps-mail", &["odd-ids", "backlog-260"]),
     ("arrival-twice", &["traffic-260"]),
-    ("carry-keeps-order", &["twice-restarted"]),
+    ("carry-keeps-order", &["twice-restarted", "power-cuts"]),
     ("notice-from-another-machine", &["prefix-ids", "twice-restarted"]),
     ("steer-keeps-order", &["twice", "backlog-20"]),
     ("cancel-touches-no-other", &["equal-texts", "history-20"]),
@@ -56,12 +56,14 @@ const TWISTS: &[(&str, &[&str])] = &[
     ("wake-lifetime-on-the-dot", &["overtaken-offers"]),
     ("key-conflict-changes-nothing", &["looking-back"]),
     ("key-repeat-keeps-its-place", &["mix-8"]),
-    ("wake-expiry-local", &["brim"]),
+    ("wake-expiry-local", &["brim", "power-cuts"]),
     ("notice-after-broken-turn", &["came-back"]),
     ("steer-after-last-step", &["latecomers", "outages"]),
     ("cancel-expired-and-read-mail", &["keys-again"]),
     ("cancel-after-unanswered-carry", &["withdrawn-siblings"]),
     ("deadline-in-open-offer", &["followers"]),
+    ("cancel-waiting-mail", &["power-cuts"]),
+    ("bounce-on-stale", &["power-cuts"]),
 ];
 
 /// The names of the twists that the scenario with this id always gets.

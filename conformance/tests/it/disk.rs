@@ -34,6 +34,12 @@ fn a_finding_names_the_file_and_the_operation() {
 }
 
 #[test]
+fn a_twist_cuts_the_power_in_a_scenario_that_knows_nothing_of_disks() {
+    run("carry-keeps-order", "sqlite-full").exits(0).says("passed: DISK-1");
+    run("carry-keeps-order", "rename-unsynced").exits(1).says("FAIL DISK-1").says("power-cuts");
+}
+
+#[test]
 fn a_node_that_cannot_be_struck_fairly_is_skipped_with_the_cause() {
     run("'torn-write' --format json", "syncs-elsewhere").exits(2).says("which is outside `data_dir`");
 }

@@ -12,7 +12,7 @@ use serde_json::{Value, from_value, json};
 #[test]
 fn each_twist_applies_widely_and_the_reference_passes_under_it() {
     let (suite, harness) = (Suite::embedded(), Harness::new(InMemory).unwrap().strict(true));
-    for (index, &twist) in Twist::ALL.iter().enumerate() {
+    for (index, &twist) in Twist::ALL.iter().filter(|twist| !twist.needs_disk()).enumerate() {
         // All of `--thorough` has a command of its own. Here each twist gets another share of the suite.
         let share: Vec<_> = suite.scenarios().iter().skip(index % 30).step_by(30).collect();
         let twisted: Vec<_> = share.iter().filter_map(|scenario| harness.twist(scenario, twist)).collect();
@@ -41,7 +41,8 @@ fn the_suites_own_twists_all_apply_and_the_manual_has_every_twist() {
         let twists = suite.twists_of(scenario);
         let is_given = |name: &&str| twists.iter().any(|twist| twist.name() == *name);
         assert!(inbox_scenarios::twists_of(&scenario.id).iter().all(is_given), "{}", scenario.id);
-        assert!(twists.iter().all(|&twist| harness.twist(scenario, twist).is_some()), "{}", scenario.id);
+        let applies = |&twist: &Twist| harness.twist(scenario, twist).is_some() != twist.needs_disk();
+        assert!(twists.iter().all(applies), "{}", scenario.id);
     }
     let manual = include_str!("../../../docs/scenarios.md");
     for twist in Twist::ALL {

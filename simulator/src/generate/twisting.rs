@@ -14,8 +14,7 @@ const ROUND: u64 = 200;
 
 /// Draws a seed's twists, and lifts the limits that would leave them no room.
 pub(super) fn choose(seed: u64, dice: &mut Dice, scenario: &mut Scenario) -> Vec<Twist> {
-    // A seed makes its own mix.
-    let single = || Twist::ALL.iter().copied().filter(|twist| !twist.is_mix());
+    let single = || Twist::ALL.iter().copied().filter(|twist| twist.is_for_seeds());
     let with = |crowd| Vec::from_iter(single().filter(|twist| twist.crowd() == crowd));
     let (cheap, large) = ([with(Crowd::None), with(Crowd::Small)].concat(), with(Crowd::Large));
     let dear = [&large[..], &large, &large, &with(Crowd::Vast)].concat();

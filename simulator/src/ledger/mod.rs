@@ -180,6 +180,10 @@ impl Ledger {
         self.mailboxes.get(&(machine, session))
     }
 
+    pub fn has_had_mail(&self, machine: usize) -> bool {
+        self.mailboxes.keys().any(|(holder, _)| *holder == machine)
+    }
+
     pub fn standing(&self, message: MessageRef, machine: usize) -> Standing {
         self.filing(message, machine).map_or(Standing::Absent, |filing| filing.standing)
     }

@@ -2,12 +2,12 @@
 
 use std::collections::HashSet;
 
-use inbox_protocol::{Feature, MachineId, Profile, SessionState, TurnEnd};
+use inbox_protocol::{Feature, MachineId, Param, Profile, SessionState, TurnEnd};
 
 use super::draft::{Draft, enter, request_for, send, wait};
 use crate::{
     EPOCH,
-    scenario::{Cancel, Crash, Expr, Label, Name, Send, SessionChange, SessionRef, Step, StepClock, expr},
+    scenario::{Cancel, Crash, Expr, Label, Name, Send, SessionChange, SessionRef, Step, StepClock},
 };
 
 /// How often a twist kills a node in one run. Starting a process again is most of what a run costs.
@@ -18,9 +18,18 @@ const MOST_ASIDES: usize = 30;
 
 pub(super) fn restarts(draft: &mut Draft) -> Option<()> {
     draft.claim(Feature::Restart)?;
+    strike_all_between_steps(draft, Step::Restart)
+}
+
+pub(super) fn power_cuts(draft: &mut Draft) -> Option<()> {
+    draft.claim(Feature::Disk)?;
+    strike_all_between_steps(draft, Step::CutPower)
+}
+
+fn strike_all_between_steps(draft: &mut Draft, strike: fn(MachineId) -> Step) -> Option<()> {
     let machines = draft.machines();
     draft.between_steps(MOST_KILLS.div_ceil(machines.len()), |_| {
-        machines.iter().cloned().map(Step::Restart).collect()
+        machines.iter().cloned().map(strike).collect()
     })
 }
 
@@ -248,11 +257,17 @@ pub(super) fn pauses(draft: &mut Draft) -> Option<()> {
 }
 
 pub(super) fn clock_steps(draft: &mut Draft) -> Option<()> {
-    const STEPS: [&str; 4] = ["-1h", "-1ms", "2h", "-3s"];
+    const HOUR_MS: i64 = 3_600_000;
     draft.claim(Profile::Wake)?;
+    // A step back lengthens a wake by as much, and each retry in that time costs events.
+    let far_back = draft.limit(Param::LastRetry).min(HOUR_MS as usize) as i64 * 10_000;
+    let steps = [-HOUR_MS.min(far_back), -1, 2 * HOUR_MS, -3_000];
     let (machines, variety) = (draft.machines(), draft.variety);
     let step = |n: usize, on: &MachineId| {
-        Step::StepClock(StepClock { machine: Some(on.clone()), by: expr(STEPS[(n + variety) % STEPS.len()]) })
+        Step::StepClock(StepClock {
+            machine: Some(on.clone()),
+            by: Expr::duration(steps[(n + variety) % steps.len()]),
+        })
     };
     draft.between_steps(5, |n| vec![step(n, &machines[(n + variety / 4) % machines.len()])])
 }

@@ -55,6 +55,7 @@ enum Group {
     Wording,
     Crowds,
     Mixes,
+    Disk,
 }
 
 macro_rules! twists {
@@ -146,6 +147,9 @@ impl Twist {
             "mix-7" => |draft| mixes::mix(draft, 7),
             "mix-8" => |draft| mixes::mix(draft, 8),
         ],
+        Disk: [
+            "power-cuts" => circumstances::power_cuts,
+        ],
         ;
         "sessions" => crowds::sessions,
         "backlog" => crowds::backlog,
@@ -173,8 +177,14 @@ impl Twist {
         self.crowd
     }
 
-    pub(crate) fn is_mix(self) -> bool {
-        self.group == Group::Mixes
+    /// A seed makes its own mix, and is the same wherever it runs, which a strike at the disk is not.
+    pub(crate) fn is_for_seeds(self) -> bool {
+        self.group != Group::Mixes && !self.needs_disk()
+    }
+
+    /// Whether it applies only to nodes with the feature `disk`.
+    pub fn needs_disk(self) -> bool {
+        self.group == Group::Disk
     }
 
     pub(crate) fn needs_long_texts(self) -> bool {

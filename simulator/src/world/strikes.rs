@@ -31,8 +31,11 @@ impl World<'_> {
     pub(super) fn cut_power(&mut self, index: usize) -> Flow {
         self.disk(index)?;
         self.kill(index)?;
-        let detail = format!("a power cut{}", self.roll_back(index)?);
-        self.note_strike(index, DiskFault::PowerCut, None, detail)?;
+        // A node that has had no mail has nothing to lose, and need not have a file yet.
+        if self.ledger.has_had_mail(index) {
+            let detail = format!("a power cut{}", self.roll_back(index)?);
+            self.note_strike(index, DiskFault::PowerCut, None, detail)?;
+        }
         self.start(index)
     }
 
