@@ -1,8 +1,8 @@
 //! TTL-1 and TTL-2.
 
 use inbox_protocol::open::{
-    CancelOutcome, ExpiryReason, Feature, InputKind, Kind, MessageState, Millis, OfferOutcome, Output,
-    Profile, RuleId, Timestamp,
+    CancelOutcome, CarryOutcome, ExpiryReason, Feature, InputKind, Kind, MessageState, Millis, OfferOutcome,
+    Output, Profile, RuleId, Timestamp,
 };
 
 use super::{Mutant, breaks, helpers::*};
@@ -213,6 +213,25 @@ fn going_stale() -> Vec<Mutant> {
                 let held = node.disk.subscriptions.clone();
                 node.say_all_stale();
                 node.disk.subscriptions = held;
+            },
+        ),
+        full("senders-subscription-outlives-stale-mail").meeting(Profile::Carrier).or(RuleId::Cancel2).after(
+            |node, _| {
+                let is_remote = !node.overdue_where(|it| it.message.machine != node.machine).is_empty();
+                let held = node.disk.subscriptions.clone();
+                node.say_all_stale();
+                if is_remote {
+                    node.disk.subscriptions = held;
+                }
+            },
+        ),
+        full("expires-offline-mail-that-is-due-to-go-stale").meeting(Profile::Carrier).instead(
+            |node, input| {
+                overlooking(
+                    node,
+                    |_, _| hub_said(input) == Some(CarryOutcome::Offline),
+                    |node| node.take_in(input),
+                );
             },
         ),
         full("going-stale-frees-the-key").meeting(Feature::Keys).or(RuleId::Ac5).after(|node, _| {

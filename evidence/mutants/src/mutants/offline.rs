@@ -136,6 +136,14 @@ fn ceiling() -> Vec<Mutant> {
                 node.edit([place], |stored| stored.offline_since = since.or(stored.offline_since));
             }
         }),
+        breaks(Off4, "ceiling-runs-on-behind-the-probe").instead(|node, input| {
+            let behind = node.disk.waiting().filter(|(_, it)| !it.in_attempt);
+            let since: Vec<_> = behind.map(|(place, it)| (place, it.offline_since)).collect();
+            node.take_in(input);
+            for (place, since) in since {
+                node.edit([place], |stored| stored.offline_since = since.or(stored.offline_since));
+            }
+        }),
         breaks(Off4, "ceiling-runs-from-the-filing").before(|node, input| {
             if let Some(to) =
                 node.destination(input).filter(|_| hub_said(input) == Some(CarryOutcome::Offline))

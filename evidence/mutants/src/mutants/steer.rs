@@ -82,6 +82,11 @@ fn in_a_turn() -> Vec<Mutant> {
                 demote(node, |stored| stored.message.message_id == message.message_id);
             }
         }),
+        full("arrival-with-a-deadline-does-not-steer").meeting(Feature::Deadline).before(|_, input| {
+            if let InputKind::File { message, .. } = input {
+                message.set_steer(message.steer() && message.expires_in_ms().is_none());
+            }
+        }),
         full("does-not-steer-a-downgrade").meeting(Feature::Now).after(|node, input| {
             if field(input, "delivery") != "after_turn" && !matches!(input, InputKind::File { .. }) {
                 node.edit(node.just_filed(), |stored| stored.steers = false);
