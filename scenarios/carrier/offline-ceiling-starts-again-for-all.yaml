@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../../schemas/scenario.schema.json
 id: offline-ceiling-starts-again-for-all
 about: When the machine answers itself, the ceiling starts anew for the mail behind the carried message too.
-needs: [carrier]
+needs: [carrier, queue]
 covers: [OFF-2]
 only_if: [offline_ceiling > 6 * (last_retry + slack), queue_capacity >= 2]
 machines: {a: {}, b: {}}
