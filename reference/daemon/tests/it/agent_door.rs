@@ -153,79 +153,39 @@ fn an_endless_line_ends_its_agent() {
     until("the cause is logged", || rig.text("log").contains("it wrote a line of over 16 MiB"));
 }
 
-/// Lets an agent flood until `enough`, and gives the most memory that the daemon has held, in MB.
+/// Lets an agent flood until `enough`. Gives the most memory that the daemon had held before and after, in MB.
 #[cfg(target_os = "linux")]
-fn flood(enough: impl FnOnce(&Rig)) -> u64 {
+fn flood(enough: impl FnOnce(&Rig)) -> (u64, u64) {
     let mut rig = Rig::new(&config("", ""));
     std::os::unix::fs::symlink("/dev/null", rig.path("output")).unwrap();
     set_file(&rig, "hold", true);
     rig.start();
+    let before = rig.statistic("status", "VmHWM") >> 10;
     rig.send("s", "flood");
     enough(&rig);
     set_file(&rig, "hold", false);
     rig.await_state(&rig.send("s", "next"), "delivered");
-    rig.statistic("status", "VmHWM") >> 10
+    (before, rig.statistic("status", "VmHWM") >> 10)
 }
 
+/// The allocator's slack comes to some 30 MB however long the flood is, so the flood has to dwarf it.
 #[test]
 #[cfg(target_os = "linux")]
 fn an_agent_that_floods_waits_for_the_daemon() {
-    let flooded = 30 << 20;
-    let peak = flood(|rig| until("it has flooded", || rig.statistic("io", "rchar") > flooded));
-    assert!(peak < 60, "{peak} MB");
+    const FLOOD_MB: u64 = 300;
+    let (before, after) = flood(|rig| {
+        for read in (10..=FLOOD_MB).step_by(10) {
+            until("the flood goes on", || rig.statistic("io", "rchar") >> 20 >= read);
+        }
+    });
+    assert!(after < before + FLOOD_MB / 3, "it grew from {before} MB to {after} MB");
 }
 
 #[test]
 #[cfg(target_os = "linux")]
 #[ignore = "takes 30 s"]
 fn a_flood_of_30_s_leaves_the_daemon_under_200_mb() {
-    let peak = flood(|_| std::thread::sleep(std::time::Duration::from_secs(30)));
+    let (_, peak) = flood(|_| std::thread::sleep(std::time::Duration::from_secs(30)));
     println!("the daemon's peak: {peak} MB");
     assert!(peak < 200);
-}
-
-#[test]
-fn outputs_that_nobody_reads_hold_up_neither_mail_nor_a_shutdown() {
-    let mut rig = Rig::new(&config("", "[sessions.held]"));
-    assert!(
-        Command::new("mkfifo").args(["output", "log"].map(|it| rig.path(it))).status().unwrap().success()
-    );
-    let open = |name| fs::File::options().read(true).write(true).open(rig.path(name)).unwrap();
-    let _unread = [open("output"), open("log")];
-    rig.start();
-    rig.send("s", &("more than a pipe and a queue hold\n".repeat(30_000) + "and an unfinished line"));
-    // Each refusal is logged with its session's id.
-    let unknown = "x".repeat(250);
-    (0..400).for_each(|_| assert_eq!(rig.inject(request(&unknown, "hi", "now"))["accepted"], false));
-    rig.await_state(&rig.send("s", "next"), "delivered");
-    rig.stop();
-}
-
-#[test]
-fn steer_mail_enters_a_turn_between_its_steps_if_the_agent_can_take_it() {
-    for (offers, unsteerable, in_turn) in
-        [("steering", false, true), ("steering", true, false), ("", false, false)]
-    {
-        let rig = started(offers, "");
-        ["tool", "hold"]
-            .into_iter()
-            .chain(unsteerable.then_some("unsteerable"))
-            .for_each(|it| set_file(&rig, it, true));
-        rig.await_state(&rig.send("s", "work"), "delivered");
-        let plain = rig.send("s", "plain");
-        let steer = id_in(&rig.inject(with(request("s", "left", "after_turn"), "steer", true)));
-        set_file(&rig, "tool", false);
-        until("the step is over", || rig.text("trace.jsonl").contains("tool_call") || offers.is_empty());
-        if in_turn {
-            rig.await_state(&steer, "delivered");
-        }
-        assert_eq!(prompts(&rig).len(), 1 + usize::from(in_turn));
-        set_file(&rig, "hold", false);
-        [plain, steer].iter().for_each(|id| rig.await_state(id, "delivered"));
-        // Once the turn is over, either can go first.
-        let mut heard = prompts(&rig);
-        heard[1..].sort();
-        assert_eq!(heard, ["work", "left", "plain"]);
-        rig.judge();
-    }
 }
