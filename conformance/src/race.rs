@@ -103,9 +103,21 @@ impl JudgedRace {
         let quiet = self.header.quiet_ms.map(|quiet| {
             format!("the driver has no `at_rest`, so {} of silence was taken for rest", Millis(quiet))
         });
-        [Some(totals), breaches, quiet, self.judgement.power_stayed_on.clone(), self.failure.clone()]
-            .into_iter()
-            .flatten()
+        let impatient = self.judgement.gives_calls_up.then(|| {
+            "the runtime hung up on a held model call, so from then on its steps were not judged: give its model \
+             client a longer time-out"
+                .to_owned()
+        });
+        [
+            Some(totals),
+            breaches,
+            quiet,
+            impatient,
+            self.judgement.power_stayed_on.clone(),
+            self.failure.clone(),
+        ]
+        .into_iter()
+        .flatten()
     }
 }
 

@@ -333,3 +333,21 @@ class Streams(Session):
             if b'"finish_reason":"' in line:
                 order = "tool" if b"tool_calls" in line else "end"
         return order
+
+
+@variant("times-out")
+class TimesOut(Session):
+    """Gives a call up after 3 ms, and then makes it once more with no limit."""
+
+    def exchange(self, connection: http.client.HTTPConnection, path: str, texts: list[str]) -> str:
+        connection.sock.settimeout(0.003)
+        try:
+            return super().exchange(connection, path, texts)
+        except TimeoutError:
+            connection.close()
+        connection.connect()
+        with self.lock:
+            if self.aborted:
+                return "fail"
+            self.call = connection.sock
+        return super().exchange(connection, path, texts)

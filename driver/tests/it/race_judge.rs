@@ -233,6 +233,25 @@ fn a_step_brings_no_steer_mail() {
 }
 
 #[test]
+fn a_client_that_times_out_may_have_missed_the_tool_answer() {
+    let gives_up = "call, gone, call, end";
+    for story in [
+        "call, mail 1 steer, tool, call, end, call 1, end",
+        "call, mail 1, tool, call 1, end",
+        "call, mail 1 immediate, end, call 1, end",
+    ] {
+        assert_eq!(judge(story).findings.len(), 1, "{story}");
+        is_lawful(&format!("{gives_up}, {story}"));
+        is_lawful(&format!("{story}, {gives_up}"));
+        is_lawful(&format!("other call, other gone, {story}"));
+    }
+    let judgement = judge(&format!("{gives_up}, call, mail 1 steer, tool, call 1"));
+    assert!(judgement.gives_calls_up && !judgement.exercised.contains_key(&RuleId::Steer1));
+    // To break a call off for steer mail is no time-out.
+    breaks(RuleId::Queue1, "call, mail 1 steer, gone, call 1, mail 2, tool, call 2");
+}
+
+#[test]
 fn mail_overtakes_its_lane() {
     breaks(RuleId::Queue2, "call, mail 1, mail 2, end, call 2 1");
     breaks(RuleId::Queue2, "call, mail 1 now, end, mail 2, call 2, end, call 1");

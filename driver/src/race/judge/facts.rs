@@ -20,6 +20,9 @@ pub(super) struct Facts {
     pub kills: Vec<Kill>,
     /// The first two calls that were open at once, and the answer that found the older one still open.
     pub two_turns: Option<[Place; 3]>,
+    /// Whether the runtime's model client times out. It may then have missed any answer, so its next call can be a
+    /// retry or a new turn as well as a step.
+    pub gives_calls_up: bool,
 }
 
 /// All that has one token.
@@ -139,8 +142,9 @@ impl Turn {
 }
 
 impl Facts {
-    pub(super) fn of(session: &SessionId, entries: &[Entry]) -> Self {
-        let (mut facts, mut turn) = (Self::default(), Turn::default());
+    /// `gives_calls_up` is what earlier sessions have shown.
+    pub(super) fn of(session: &SessionId, entries: &[Entry], gives_calls_up: bool) -> Self {
+        let (mut facts, mut turn) = (Self { gives_calls_up, ..Self::default() }, Turn::default());
         for entry in entries {
             if entry.session.as_ref().is_some_and(|other| other != session) {
                 facts.read_other_session(entry);
@@ -151,7 +155,8 @@ impl Facts {
                 facts.setbacks.extend(setback);
             }
         }
-        facts
+        // That casts doubt on the answers before it too.
+        if facts.gives_calls_up && !gives_calls_up { Self::of(session, entries, true) } else { facts }
     }
 
     fn message(&mut self, token: Token) -> &mut Message {
@@ -236,11 +241,12 @@ impl Facts {
                 }
                 turn.release(call);
                 match with {
-                    Move::Tool => turn.after_tool = Some(place),
+                    Move::Tool => turn.after_tool = (!self.gives_calls_up).then_some(place),
                     Move::End => turn.may_hold = None,
                     Move::Fail => turn.allow_holding(place),
                 }
-                self.turn_ends.extend((with != Move::Tool).then_some(TurnEnd { call, place }));
+                let surely_ends = with != Move::Tool && !self.gives_calls_up;
+                self.turn_ends.extend(surely_ends.then_some(TurnEnd { call, place }));
                 self.turn_events.push(place);
             }
             Event::Abort { call } => {
@@ -251,6 +257,13 @@ impl Facts {
             }
             // The runtime gave the call up: it retries it, or the turn has failed. When it did is not known.
             Event::HungUp { call } => {
+                // Some runtimes break a call off to take steer mail in.
+                let may_steer = |it: &Message| {
+                    it.is_steer()
+                        && it.arrived().is_none_or(|arrived| arrived > call)
+                        && it.cancelled().is_none_or(|[_, answer]| answer > call)
+                };
+                self.gives_calls_up |= !self.messages.values().any(may_steer);
                 turn.release(call);
                 turn.overlaps.retain(|[_, newer]| *newer != call);
                 turn.allow_holding(place);

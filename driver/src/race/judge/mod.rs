@@ -56,6 +56,8 @@ pub struct Judgement {
     pub arrived: u64,
     /// How many did not, and may or may not have been owed: a kill met them, or the history ends too soon.
     pub unknown: u64,
+    /// Whether the runtime hung up on a held call with no cause but the wait. From then on, no call counts as a step.
+    pub gives_calls_up: bool,
 }
 
 /// Takes a history an entry at a time, in memory that does not grow with its length.
@@ -150,11 +152,12 @@ impl Judge {
     fn close(&mut self, session: &SessionId) {
         let entries = self.open.remove(session).unwrap_or_default();
         self.sends.retain(|_, send| send.session.as_ref() != Some(session));
-        let facts = Facts::of(session, &entries);
+        let facts = Facts::of(session, &entries, self.judgement.gives_calls_up);
         let verdict = rules::judge(&facts, self.key_retention_us);
 
         let judgement = &mut self.judgement;
         verdict.exercised.into_iter().for_each(|rule| *judgement.exercised.entry(rule).or_default() += 1);
+        judgement.gives_calls_up = facts.gives_calls_up;
         judgement.arrived += verdict.arrived;
         judgement.unknown += verdict.unknown;
         for breach in verdict.breaches {
@@ -179,7 +182,7 @@ impl Judge {
 /// Whether rest in `session`, right after `entries`, would leave mail behind that no earlier rest did.
 pub(super) fn is_mail_owed(session: &SessionId, entries: &[Entry]) -> bool {
     let breaches = |entries: &[Entry]| {
-        let verdict = rules::judge(&Facts::of(session, entries), u64::MAX);
+        let verdict = rules::judge(&Facts::of(session, entries, false), u64::MAX);
         Vec::from_iter(verdict.breaches.into_iter().map(|breach| breach.rule))
     };
     let event = Event::Silence { waited_ms: 0 };
