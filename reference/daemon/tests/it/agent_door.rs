@@ -189,3 +189,49 @@ fn a_flood_of_30_s_leaves_the_daemon_under_200_mb() {
     println!("the daemon's peak: {peak} MB");
     assert!(peak < 200);
 }
+
+#[test]
+fn outputs_that_nobody_reads_hold_up_neither_mail_nor_a_shutdown() {
+    let mut rig = Rig::new(&config("", "[sessions.held]"));
+    assert!(
+        Command::new("mkfifo").args(["output", "log"].map(|it| rig.path(it))).status().unwrap().success()
+    );
+    let open = |name| fs::File::options().read(true).write(true).open(rig.path(name)).unwrap();
+    let _unread = [open("output"), open("log")];
+    rig.start();
+    rig.send("s", &("more than a pipe and a queue hold\n".repeat(30_000) + "and an unfinished line"));
+    // Each refusal is logged with its session's id.
+    let unknown = "x".repeat(250);
+    (0..400).for_each(|_| assert_eq!(rig.inject(request(&unknown, "hi", "now"))["accepted"], false));
+    rig.await_state(&rig.send("s", "next"), "delivered");
+    rig.stop();
+}
+
+#[test]
+fn steer_mail_enters_a_turn_between_its_steps_if_the_agent_can_take_it() {
+    for (offers, unsteerable, in_turn) in
+        [("steering", false, true), ("steering", true, false), ("", false, false)]
+    {
+        let rig = started(offers, "");
+        ["tool", "hold"]
+            .into_iter()
+            .chain(unsteerable.then_some("unsteerable"))
+            .for_each(|it| set_file(&rig, it, true));
+        rig.await_state(&rig.send("s", "work"), "delivered");
+        let plain = rig.send("s", "plain");
+        let steer = id_in(&rig.inject(with(request("s", "left", "after_turn"), "steer", true)));
+        set_file(&rig, "tool", false);
+        until("the step is over", || rig.text("trace.jsonl").contains("tool_call") || offers.is_empty());
+        if in_turn {
+            rig.await_state(&steer, "delivered");
+        }
+        assert_eq!(prompts(&rig).len(), 1 + usize::from(in_turn));
+        set_file(&rig, "hold", false);
+        [plain, steer].iter().for_each(|id| rig.await_state(id, "delivered"));
+        // Once the turn is over, either can go first.
+        let mut heard = prompts(&rig);
+        heard[1..].sort();
+        assert_eq!(heard, ["work", "left", "plain"]);
+        rig.judge();
+    }
+}
