@@ -27,6 +27,10 @@ class Session:
         if "wraps" in QUIRKS:
             texts = ["\n".join(f"<mail>{text}</mail>" for text in texts)]
         self.texts += texts
+        if "no-history" in QUIRKS:
+            self.texts = texts
+        if "window" in QUIRKS:
+            self.texts = self.texts[-2:]
         self.turns += 1
         threading.Thread(target=self.turn, daemon=True).start()
 

@@ -68,6 +68,19 @@ fn odd_but_lawful_runtimes_pass() {
 }
 
 #[test]
+fn a_conversation_that_drops_texts_is_not_asked_to_show_one_twice() {
+    let user = user();
+    let turn = |text| format!("{{send: {{to: s1, text: {text}}}}}, {{turns: s1}}");
+    for (file, texts, quirk) in [("twice", "a a", "no-history"), ("later", "one two three one", "window")] {
+        let steps = Vec::from_iter(texts.split(' ').map(turn)).join(", ");
+        user.write(file, format!("{{id: {file}, machines: {{a: {{s1: idle}}}}, steps: [{steps}]}}"));
+        let files = format!("run two.yaml {file}");
+        run(&user, &files, "").exits(0).says("2 passed");
+        run(&user, &files, quirk).exits(0).says("1 passed").says("drops earlier texts");
+    }
+}
+
+#[test]
 fn the_retry_of_a_held_call_is_no_step() {
     let user = user();
     let steps = "[{send: {to: s1, steer: true}}, {tool_call: s1}]";

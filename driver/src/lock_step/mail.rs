@@ -1,6 +1,6 @@
 //! What has been sent in a run. It only puts names to texts: nothing is ever sent from here.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use inbox_protocol::{MachineId, MessageId, Receipt, SessionId, Text};
 
@@ -99,6 +99,14 @@ impl Mailbag {
             other.steer != mail.steer && other.session == mail.session && other.text == mail.text
         };
         mail.is_awaited() && self.sent.iter().any(|other| other.is_awaited() && is_twin(other))
+    }
+
+    /// Whether a text that has reached the session is on its way there again.
+    pub fn awaits_text_again(&self, session: &SessionId) -> bool {
+        let mut own = self.sent.iter().filter(|mail| mail.session == *session);
+        let arrived = own.clone().filter(|mail| mail.standing == Standing::Arrived);
+        let arrived = HashSet::<_>::from_iter(arrived.map(|mail| &mail.text));
+        own.any(|mail| mail.is_awaited() && arrived.contains(&mail.text))
     }
 
     pub fn of<'a>(&'a mut self, session: &'a SessionId) -> impl Iterator<Item = &'a mut Mail> {

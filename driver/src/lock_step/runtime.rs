@@ -45,6 +45,8 @@ pub(super) struct Runtime {
     pub envelopes: Envelopes,
     /// False once the driver has said `unsupported`.
     pub has_at_rest: bool,
+    /// Whether its second trial turn lacked the text of the first.
+    pub drops_texts: bool,
     /// The shortest time that it has taken from a prompt to the model.
     pub fastest: Duration,
     /// Calls of no session of this run.
@@ -86,6 +88,7 @@ impl Runtime {
             driver: driver.clone(),
             started,
             has_at_rest: true,
+            drops_texts: false,
             fastest: Duration::MAX,
             strays: 0,
             unanswered: Vec::new(),

@@ -34,6 +34,7 @@ pub(super) fn play(runtime: Runtime) -> Result<(Runtime, Abilities), DriverError
         Err(Halt::Fail(error)) => return Err(error),
         ended => ended.is_ok(),
     };
+    turns.runtime.drops_texts = turns.sessions[at].conversation.has_dropped();
     let runtime = turns.finish();
     let at_rest = runtime.has_at_rest;
     Ok((runtime, Abilities { abort, at_rest, step, pace }))

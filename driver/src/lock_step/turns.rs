@@ -202,6 +202,13 @@ impl Turns {
         };
         let heard = session.conversation.hear(call.texts());
         let messages = self.mail.identify(&session.id, &heard, call.texts(), occasion);
+        let drops_texts = self.runtime.drops_texts || session.conversation.has_dropped();
+        if drops_texts && self.mail.awaits_text_again(&session.id) {
+            session.hold(call);
+            let reason =
+                "sends a text twice, which cannot be counted in a conversation that drops earlier texts";
+            return Err(Halt::Skip(reason.into()));
+        }
         if messages.is_empty() {
             match session.phase {
                 // A retry of the turn that has ended, or its replay after a kill.

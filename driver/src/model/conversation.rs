@@ -79,6 +79,9 @@ pub struct Conversation {
     /// The texts of the last call, in pieces. A text that is expected later must not change how they read.
     last: Vec<(String, Vec<Heard>)>,
     occurrences: Occurrences<Heard>,
+    /// How many expected texts have come.
+    reached: usize,
+    has_dropped: bool,
 }
 
 impl Conversation {
@@ -99,7 +102,17 @@ impl Conversation {
         for text in &texts[repeated..] {
             self.last.push((text.clone(), self.pieces(text)));
         }
-        self.occurrences.news(self.last.iter().flat_map(|(_, pieces)| pieces))
+        let pieces = self.last.iter().flat_map(|(_, pieces)| pieces);
+        let news = self.occurrences.news(pieces.clone());
+        let is_sent = |piece: &&Heard| matches!(piece, Heard::Sent(_));
+        self.reached += news.iter().filter(is_sent).count();
+        self.has_dropped |= pieces.filter(is_sent).count() < self.reached;
+        news
+    }
+
+    /// Whether a call has lacked an expected text that an earlier one held.
+    pub fn has_dropped(&self) -> bool {
+        self.has_dropped
     }
 
     fn pieces(&self, text: &str) -> Vec<Heard> {
