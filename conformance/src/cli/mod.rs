@@ -14,6 +14,7 @@ mod nodes;
 mod race;
 mod run;
 mod schemas;
+mod shrinking;
 mod simulate;
 mod terminal;
 mod twisted;

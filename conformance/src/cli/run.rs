@@ -5,6 +5,7 @@ use std::{
     error::Error,
     path::{Path, PathBuf},
     sync::atomic::{AtomicUsize, Ordering},
+    time::Duration,
 };
 
 use glob::Pattern;
@@ -14,6 +15,7 @@ use inbox_view::Story;
 
 use super::{
     Outcome,
+    duration::positive_duration,
     files::{check_writable, make_folder},
     judging::Judging,
     last_failures::LastFailures,
@@ -42,6 +44,9 @@ pub(super) struct Args {
     /// For each rule that only a twist shows broken, cut that run down to a short, plain scenario in this folder
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    /// The real time that all shrinking may take
+    #[arg(long, value_name = "DURATION", default_value = "2m", value_parser = positive_duration)]
+    shrink_time: Duration,
     /// Only a quick sample: the 30 scenarios that catch the most, of those that apply to the node
     #[arg(long, conflicts_with = "thorough")]
     smoke: bool,
@@ -155,7 +160,7 @@ impl Args {
                 twisted_runs.into_inner()
             ));
         }
-        twisted::shrink_failures(&harness, &suite, self.out.as_deref(), &mut report);
+        twisted::shrink_failures(&harness, &suite, self.out.as_deref(), self.shrink_time, &mut report);
         report.sample = self.smoke;
         report.notes.extend(self.smoke.then(|| {
             let size = suite.scenarios().len();

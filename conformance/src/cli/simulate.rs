@@ -2,7 +2,6 @@
 
 use std::{
     error::Error,
-    fs,
     ops::RangeInclusive,
     path::{Path, PathBuf},
     time::{Duration, Instant},
@@ -14,13 +13,13 @@ use inbox_protocol::RuleId;
 use super::{
     Outcome,
     duration::positive_duration,
-    files::{make_folder, write_file},
+    files::make_folder,
     judging::Judging,
     nodes::Nodes,
-    terminal,
+    shrinking::{self, share_out, shrink_to_plainest},
     watch::Watch,
 };
-use crate::{Budget, Harness, Report, Scenario, Shrunk, ShrunkFile, tally::Policy, to_yaml};
+use crate::{Harness, Report, Shrunk, ShrunkFile, tally::Policy};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -95,10 +94,7 @@ impl Args {
             let advice = "with --out DIR, failing seeds are cut down to short scenarios";
             return report.notes.extend(failures.first().map(|_| advice.to_owned()));
         };
-        let began = Instant::now();
-        for (index, &(rule, seed)) in failures.iter().enumerate() {
-            // Each gets an equal share of what is left.
-            let time = self.shrink_time.saturating_sub(began.elapsed()) / (failures.len() - index) as u32;
+        for (index, &(rule, seed), time) in share_out(self.shrink_time, &failures) {
             let (plainest, shrunk) = shrink_to_plainest(harness, &harness.generate(seed), rule, time);
             if plainest != rule {
                 report
@@ -127,15 +123,7 @@ impl Args {
         let mut scenario = shrunk.scenario;
         scenario.id = format!("seed-{seed}-{}", rule.as_str().to_lowercase());
         scenario.about = format!("Cut down from seed {seed}, in which a node broke {rule}.");
-        let confirmed = harness.run(&scenario).breaks(rule);
-        terminal::halt_if_interrupted();
-        if !confirmed {
-            return Err(
-                format!("it does not break {rule} every time, so the node is not deterministic").into()
-            );
-        }
-        let (path, yaml) = (folder.join(format!("{}.yaml", scenario.id)), to_yaml(&scenario));
-        write_file(&path, |path| fs::write(path, &yaml))?;
+        let (path, yaml) = shrinking::save(harness, &scenario, rule, folder)?;
         let file = path.display().to_string();
         Ok(ShrunkFile {
             seed,
@@ -147,32 +135,6 @@ impl Args {
             file,
             yaml,
         })
-    }
-}
-
-/// A replay of a few steps can show a cause that one of the whole seed did not. The rule is then that one.
-fn shrink_to_plainest(
-    harness: &Harness,
-    scenario: &Scenario,
-    rule: RuleId,
-    time: Duration,
-) -> (RuleId, Shrunk) {
-    let began = Instant::now();
-    let shrink = |scenario: &Scenario, rule| {
-        terminal::log(format_args!("shrinking {} ({rule}) from {} steps", scenario.id, scenario.steps.len()));
-        let bar = terminal::progress_bar(None, "tries");
-        let budget = Budget { time: time.saturating_sub(began.elapsed()), ..Budget::default() };
-        harness.shrink(scenario, rule, budget, |best| {
-            bar.set_message(format!("- down to {} steps", best.scenario.steps.len()));
-            bar.inc(1);
-        })
-    };
-    let shrunk = shrink(scenario, rule);
-    let violations = harness.run(&shrunk.scenario).violations;
-    let renamed = violations.iter().find(|violation| violation.first_seen_as == Some(rule.into()));
-    match renamed.and_then(|violation| violation.rule.rule()) {
-        Some(plainer) => (plainer, shrink(&shrunk.scenario, plainer)),
-        None => (rule, shrunk),
     }
 }
 

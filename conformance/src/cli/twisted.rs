@@ -1,13 +1,16 @@
 //! `run --twist`, and the shrinking of what fails only under a twist.
 
-use std::{error::Error, fs, path::Path};
+use std::{path::Path, time::Duration};
 
 use inbox_oracle::open::Oracle;
 use inbox_protocol::RuleId;
 use inbox_simulator::Twist;
 
-use super::{files::write_file, terminal, watch::Watch};
-use crate::{Budget, Harness, Report, Run, RunStatus, Scenario, Suite, to_yaml};
+use super::{
+    shrinking::{save, share_out, shrink_to_plainest},
+    watch::Watch,
+};
+use crate::{Harness, Report, Run, RunStatus, Scenario, Shrunk, Suite};
 
 /// The run of `scenario` under `twist` alone.
 pub(super) fn play(watch: &Watch, harness: &Harness, scenario: &Scenario, twist: Twist) -> Run {
@@ -21,7 +24,13 @@ pub(super) fn play(watch: &Watch, harness: &Harness, scenario: &Scenario, twist:
 }
 
 /// Cuts down the first twisted run that breaks each rule, and says in notes where that went.
-pub(super) fn shrink_failures(harness: &Harness, suite: &Suite, folder: Option<&Path>, report: &mut Report) {
+pub(super) fn shrink_failures(
+    harness: &Harness,
+    suite: &Suite,
+    folder: Option<&Path>,
+    time: Duration,
+    report: &mut Report,
+) {
     let mut failures: Vec<(RuleId, Scenario)> = Vec::new();
     for violation in report.violations.iter().filter(|violation| violation.fails(report.strict)) {
         if let Some(rule) = violation.rule.rule().filter(|rule| failures.iter().all(|it| it.0 != *rule))
@@ -35,37 +44,19 @@ pub(super) fn shrink_failures(harness: &Harness, suite: &Suite, folder: Option<&
         let advice = "with --out DIR, what fails under a twist is cut down to a short scenario";
         return report.notes.extend(failures.first().map(|_| advice.to_owned()));
     };
-    for (rule, twisted) in failures {
-        let note = shrink(harness, &twisted, rule, folder);
-        report.notes.push(note.unwrap_or_else(|error| format!("{} was not shrunk: {error}", twisted.id)));
+    for (_, (rule, twisted), time) in share_out(time, &failures) {
+        let (rule, Shrunk { mut scenario, complete, .. }) = shrink_to_plainest(harness, twisted, *rule, time);
+        scenario.id = format!("twisted-{}", rule.as_str().to_lowercase());
+        scenario.about = format!("Cut down from {}, in which a node broke {rule}.", twisted.id);
+        report.notes.push(match save(harness, &scenario, rule, folder) {
+            Ok((path, _)) => format!(
+                "{} breaks {rule} in {} steps, cut down from {}{}",
+                path.display(),
+                scenario.steps.len(),
+                twisted.id,
+                if complete { "" } else { " as far as the budget allowed" }
+            ),
+            Err(error) => format!("{} was not shrunk: {error}", twisted.id),
+        });
     }
-}
-
-fn shrink(
-    harness: &Harness,
-    twisted: &Scenario,
-    rule: RuleId,
-    folder: &Path,
-) -> Result<String, Box<dyn Error>> {
-    terminal::log(format_args!(
-        "shrinking {} ({rule}) from {} steps",
-        inbox_view::escape(&twisted.id),
-        twisted.steps.len()
-    ));
-    let mut scenario = harness.shrink(twisted, rule, Budget::default(), |_| {}).scenario;
-    scenario.id = format!("twisted-{}", rule.as_str().to_lowercase());
-    scenario.about = format!("Cut down from {}, in which a node broke {rule}.", twisted.id);
-    let confirmed = harness.run(&scenario).breaks(rule);
-    terminal::halt_if_interrupted();
-    if !confirmed {
-        return Err(format!("it does not break {rule} every time, so the node is not deterministic").into());
-    }
-    let path = folder.join(format!("{}.yaml", scenario.id));
-    write_file(&path, |path| fs::write(path, to_yaml(&scenario)))?;
-    Ok(format!(
-        "{} breaks {rule} in {} steps, cut down from {}",
-        path.display(),
-        scenario.steps.len(),
-        twisted.id
-    ))
 }

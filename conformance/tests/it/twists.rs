@@ -28,6 +28,10 @@ fn a_failure_names_its_twist_repeats_and_shrinks_to_a_plain_scenario() {
     );
     user.run(&format!("run found {STARVES}")).exits(1);
     user.run("run found -- python3 toy.py").exits(0);
+    user.run(&format!("run one.yaml --twist backlog-elsewhere-20 --out hasty --shrink-time 1ms {STARVES}"))
+        .exits(1)
+        .says("as far as the budget allowed");
+    user.run(&format!("run hasty {STARVES}")).exits(1);
     user.run("run one.yaml --twist backlog-elswhere-20").exits(2).says("backlog-elsewhere-20");
 }
 
