@@ -35,6 +35,8 @@ pub(super) struct Watch<'a> {
     bar: ProgressBar,
     /// How many runs have broken something.
     breaking: AtomicU64,
+    /// How many whole minutes had passed at the last line of progress.
+    minutes_told: AtomicU64,
     digest: OnceLock<io::Result<String>>,
 }
 
@@ -54,7 +56,8 @@ impl<'a> Watch<'a> {
         } else {
             terminal::progress_bar(runs, "runs")
         };
-        Ok(Self { nodes, judging, single, trace, bar, breaking: AtomicU64::new(0), digest: OnceLock::new() })
+        let (breaking, minutes_told, digest) = Default::default();
+        Ok(Self { nodes, judging, single, trace, bar, breaking, minutes_told, digest })
     }
 
     /// Plays `scenario`. `observer` gets its events too.
@@ -91,6 +94,14 @@ impl<'a> Watch<'a> {
             if count <= BREACHES_SHOWN_EARLY {
                 self.bar.println(format!("found {}", violation.headline()));
             }
+        }
+        // A log gets no bar, and some CI services end a job that stays silent.
+        let minutes = self.bar.elapsed().as_secs() / 60;
+        let has_no_bar = self.bar.is_hidden() && !self.single && !self.nodes.verbose;
+        if has_no_bar && self.minutes_told.fetch_max(minutes, Ordering::Relaxed) < minutes {
+            let of = self.bar.length().map(|length| format!(" of {length}")).unwrap_or_default();
+            let (done, breaking) = (self.bar.position(), self.breaking.load(Ordering::Relaxed));
+            terminal::log(format_args!("after {minutes} min: {done}{of} runs, {breaking} with a breach"));
         }
     }
 

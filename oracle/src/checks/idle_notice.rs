@@ -59,9 +59,10 @@ impl IdleNotice {
             Fact::Shown { message, .. } => {
                 let tracked = &model.ledger[message];
                 if let (Presence::Absent, Some(about)) = (tracked.presence, &tracked.message.in_reply_to) {
+                    let what = if model.is_bounce(&tracked.message) { "bounce" } else { "notice" };
                     let check = breach(
                         RuleId::Idle4,
-                        format!("one notice in reply to {about}"),
+                        format!("one {what} in reply to {about}"),
                         "a second one was filed",
                     );
                     findings.of_message(model, message, check);
