@@ -104,7 +104,7 @@ impl JudgedRace {
             format!("the driver has no `at_rest`, so {} of silence was taken for rest", Millis(quiet))
         });
         let impatient = self.judgement.gives_calls_up.then(|| {
-            "the runtime hung up on a held model call, so from then on its steps were not judged: give its model \
+            "the runtime hung up on a held model call, so its steps were not judged: give its model \
              client a longer time-out"
                 .to_owned()
         });

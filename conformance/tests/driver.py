@@ -44,7 +44,7 @@ class Session:
         order = "end" if "never-calls" in QUIRKS else "tool"
         while order == "tool":
             order = self.ask()
-            if order == "tool" and "steers" in QUIRKS:
+            if order == "tool" and "steers" in QUIRKS and "misses-steps" not in QUIRKS:
                 self.texts, self.waiting = self.texts + self.waiting, []
             if order == "fail" and "retries" in QUIRKS:
                 self.ask()

@@ -90,6 +90,8 @@ fn the_retry_of_a_held_call_is_no_step() {
     );
     let report = run(&user, "run steer.yaml --format json", "steers gives-up").exits(0).json();
     assert_eq!(report["rules"]["STEER-1"]["status"], "passed");
+    run(&user, "run steer.yaml", "steers misses-steps").exits(1).says("FAIL STEER-1");
+    run(&user, "run steer.yaml", "steers misses-steps gives-up").exits(2).says("a longer time-out");
 }
 
 #[test]

@@ -101,6 +101,13 @@ impl Mailbag {
         mail.is_awaited() && self.sent.iter().any(|other| other.is_awaited() && is_twin(other))
     }
 
+    /// How many steer messages the session has yet to get, and how many others.
+    pub fn awaited(&self, session: &SessionId) -> (usize, usize) {
+        let awaited = self.sent.iter().filter(|mail| mail.session == *session && mail.is_awaited());
+        let steer = awaited.clone().filter(|mail| mail.steer).count();
+        (steer, awaited.count() - steer)
+    }
+
     /// Whether a text that has reached the session is on its way there again.
     pub fn awaits_text_again(&self, session: &SessionId) -> bool {
         let mut own = self.sent.iter().filter(|mail| mail.session == *session);

@@ -47,6 +47,8 @@ pub(super) struct Runtime {
     pub has_at_rest: bool,
     /// Whether its second trial turn lacked the text of the first.
     pub drops_texts: bool,
+    /// Whether it has hung up on a held call.
+    pub gives_calls_up: bool,
     /// The shortest time that it has taken from a prompt to the model.
     pub fastest: Duration,
     /// Calls of no session of this run.
@@ -89,6 +91,7 @@ impl Runtime {
             started,
             has_at_rest: true,
             drops_texts: false,
+            gives_calls_up: false,
             fastest: Duration::MAX,
             strays: 0,
             unanswered: Vec::new(),

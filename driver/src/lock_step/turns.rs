@@ -123,7 +123,18 @@ impl Turns {
         };
         self.sessions[at].phase = Phase::Stepping;
         call.answer(&answer);
-        self.await_call(at, "after a tool call (is `tool` one that it runs without asking?)")
+        let id = self.sessions[at].id.clone();
+        let (steer, other) = self.mail.awaited(&id);
+        self.await_call(at, "after a tool call (is `tool` one that it runs without asking?)")?;
+        // The answer may have crossed a time-out, and then this call is a retry or the next turn.
+        let (steer_left, other_left) = self.mail.awaited(&id);
+        let is_unlike_a_step = (steer > 0 && steer_left == steer) || other_left < other;
+        if self.runtime.gives_calls_up && is_unlike_a_step {
+            let problem = "the runtime hangs up on held model calls, so it may have missed a tool answer. Give its \
+                           model client a longer time-out";
+            return Err(self.runtime.link.error(problem).into());
+        }
+        Ok(())
     }
 
     /// A call that its client has given up on cannot take an answer, and its retry would pass for what follows one.
@@ -200,6 +211,7 @@ impl Turns {
             Phase::Stepping => Occasion::Step,
             Phase::Held => Occasion::Intrusion,
         };
+        self.runtime.gives_calls_up |= !session.held.iter().all(model::Call::is_open);
         let heard = session.conversation.hear(call.texts());
         let messages = self.mail.identify(&session.id, &heard, call.texts(), occasion);
         let drops_texts = self.runtime.drops_texts || session.conversation.has_dropped();

@@ -83,6 +83,7 @@ impl Author {
             "ask" => self.opens("ask", 0, Event::AskRest),
             "true" | "false" => self.closes("ask", 0, |to| Event::Rest { to, at_rest: has("true") }),
             "rest" => [["ask"], ["true"]].iter().for_each(|words| self.step(words)),
+            "close" => _ = self.note(Event::Close),
             "silence" => _ = self.note(Event::Silence { waited_ms: 10_000 }),
             "killing" | "cutting" => _ = self.note(Event::Kill { power_cut: has("cutting") }),
             "dead" => {
@@ -244,11 +245,11 @@ fn a_client_that_times_out_may_have_missed_the_tool_answer() {
         is_lawful(&format!("{gives_up}, {story}"));
         is_lawful(&format!("{story}, {gives_up}"));
         is_lawful(&format!("other call, other gone, {story}"));
+        is_lawful(&format!("{story}, close, other call, other gone"));
     }
     let judgement = judge(&format!("{gives_up}, call, mail 1 steer, tool, call 1"));
     assert!(judgement.gives_calls_up && !judgement.exercised.contains_key(&RuleId::Steer1));
-    // To break a call off for steer mail is no time-out.
-    breaks(RuleId::Queue1, "call, mail 1 steer, gone, call 1, mail 2, tool, call 2");
+    breaks(RuleId::Msg4, &format!("{gives_up}, mail 1, rest"));
 }
 
 #[test]

@@ -22,7 +22,7 @@ pub(super) struct Facts {
     pub two_turns: Option<[Place; 3]>,
     /// Whether the runtime's model client times out. It may then have missed any answer, so its next call can be a
     /// retry or a new turn as well as a step.
-    pub gives_calls_up: bool,
+    gives_calls_up: bool,
 }
 
 /// All that has one token.
@@ -142,7 +142,6 @@ impl Turn {
 }
 
 impl Facts {
-    /// `gives_calls_up` is what earlier sessions have shown.
     pub(super) fn of(session: &SessionId, entries: &[Entry], gives_calls_up: bool) -> Self {
         let (mut facts, mut turn) = (Self { gives_calls_up, ..Self::default() }, Turn::default());
         for entry in entries {
@@ -155,8 +154,7 @@ impl Facts {
                 facts.setbacks.extend(setback);
             }
         }
-        // That casts doubt on the answers before it too.
-        if facts.gives_calls_up && !gives_calls_up { Self::of(session, entries, true) } else { facts }
+        facts
     }
 
     fn message(&mut self, token: Token) -> &mut Message {
@@ -257,13 +255,6 @@ impl Facts {
             }
             // The runtime gave the call up: it retries it, or the turn has failed. When it did is not known.
             Event::HungUp { call } => {
-                // Some runtimes break a call off to take steer mail in.
-                let may_steer = |it: &Message| {
-                    it.is_steer()
-                        && it.arrived().is_none_or(|arrived| arrived > call)
-                        && it.cancelled().is_none_or(|[_, answer]| answer > call)
-                };
-                self.gives_calls_up |= !self.messages.values().any(may_steer);
                 turn.release(call);
                 turn.overlaps.retain(|[_, newer]| *newer != call);
                 turn.allow_holding(place);

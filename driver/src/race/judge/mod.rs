@@ -10,6 +10,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use facts::Facts;
 use inbox_protocol::open::{MessageId, Params, RuleId, SessionId};
+use rules::Verdict;
 
 use super::history::{Entry, Event, Header, Place, Token};
 
@@ -56,7 +57,7 @@ pub struct Judgement {
     pub arrived: u64,
     /// How many did not, and may or may not have been owed: a kill met them, or the history ends too soon.
     pub unknown: u64,
-    /// Whether the runtime hung up on a held call with no cause but the wait. From then on, no call counts as a step.
+    /// Whether the runtime hung up on a held call. Then no call of the race counts as a step.
     pub gives_calls_up: bool,
 }
 
@@ -67,6 +68,8 @@ pub struct Judge {
     /// The first send of each message of an open session.
     sends: HashMap<Token, Entry>,
     judgement: Judgement,
+    /// What the closed sessions come to if the runtime turns out to hang up on held calls. None once it has.
+    wary: Option<Judgement>,
     is_cutting_power: bool,
     failure: Option<String>,
 }
@@ -82,6 +85,7 @@ impl Judge {
             open: BTreeMap::new(),
             sends: HashMap::new(),
             judgement: Judgement::default(),
+            wary: Some(Judgement::default()),
             is_cutting_power: false,
             failure: None,
         }
@@ -108,6 +112,7 @@ impl Judge {
         };
         match &entry.event {
             Event::Close => return self.close(&session),
+            Event::HungUp { .. } => self.doubt_the_answers(),
             Event::Send { message, .. } | Event::Prompt { message } => {
                 self.judgement.sends += u64::from(matches!(entry.event, Event::Send { .. }));
                 self.sends.entry(*message).or_insert_with(|| entry.clone());
@@ -152,21 +157,37 @@ impl Judge {
     fn close(&mut self, session: &SessionId) {
         let entries = self.open.remove(session).unwrap_or_default();
         self.sends.retain(|_, send| send.session.as_ref() != Some(session));
-        let facts = Facts::of(session, &entries, self.judgement.gives_calls_up);
-        let verdict = rules::judge(&facts, self.key_retention_us);
+        let verdict = |gives_calls_up| {
+            rules::judge(&Facts::of(session, &entries, gives_calls_up), self.key_retention_us)
+        };
+        self.judgement.add(session, &entries, verdict(self.judgement.gives_calls_up));
+        if let Some(wary) = &mut self.wary {
+            wary.add(session, &entries, verdict(true));
+        }
+    }
 
-        let judgement = &mut self.judgement;
-        verdict.exercised.into_iter().for_each(|rule| *judgement.exercised.entry(rule).or_default() += 1);
-        judgement.gives_calls_up = facts.gives_calls_up;
-        judgement.arrived += verdict.arrived;
-        judgement.unknown += verdict.unknown;
+    /// A model client that times out may have missed any answer, in the sessions that are closed too.
+    fn doubt_the_answers(&mut self) {
+        if let Some(Judgement { findings, breaches, exercised, arrived, unknown, .. }) = self.wary.take() {
+            let totals = std::mem::take(&mut self.judgement);
+            self.judgement =
+                Judgement { findings, breaches, exercised, arrived, unknown, gives_calls_up: true, ..totals };
+        }
+    }
+}
+
+impl Judgement {
+    fn add(&mut self, session: &SessionId, entries: &[Entry], verdict: Verdict) {
+        verdict.exercised.into_iter().for_each(|rule| *self.exercised.entry(rule).or_default() += 1);
+        self.arrived += verdict.arrived;
+        self.unknown += verdict.unknown;
         for breach in verdict.breaches {
-            let count = judgement.breaches.entry(breach.rule).or_default();
+            let count = self.breaches.entry(breach.rule).or_default();
             *count += 1;
             if *count <= FINDINGS_PER_RULE as u64 {
                 let shown = entries.iter().filter(|entry| breach.proof.contains(&entry.place));
                 let proof = BTreeMap::from_iter(shown.map(|entry| (entry.place, entry.clone())));
-                judgement.findings.push(Finding {
+                self.findings.push(Finding {
                     rule: breach.rule,
                     session: session.clone(),
                     message_id: breach.message_id,
