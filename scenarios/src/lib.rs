@@ -44,7 +44,7 @@ const TWISTS: &[(&str, &[&str])] = &[
     ("ended-session-resumes", &["prefix-ids", "case-ids", "came-back"]),
     ("read-ends-wakes", &["prefix-ids", "backlog-read-260"]),
     ("restart-keeps-mail", &["odd-ids", "backlog-260"]),
-    ("arrival-twice", &["traffic-260"]),
+    ("arrival-twice", &["traffic-260", "clock-steps"]),
     ("carry-keeps-order", &["twice-restarted", "power-cuts"]),
     ("notice-from-another-machine", &["prefix-ids", "twice-restarted"]),
     ("steer-keeps-order", &["twice", "backlog-20"]),
@@ -63,7 +63,15 @@ const TWISTS: &[(&str, &[&str])] = &[
     ("cancel-after-unanswered-carry", &["withdrawn-siblings"]),
     ("deadline-in-open-offer", &["followers"]),
     ("cancel-waiting-mail", &["power-cuts"]),
-    ("bounce-on-stale", &["power-cuts"]),
+    ("bounce-on-stale", &["power-cuts", "from-afar"]),
+    ("bounce-not-for-own-cancel", &["from-afar"]),
+    ("cancel-by-whom", &["from-afar"]),
+    ("notice-expired", &["from-afar"]),
+    ("cancel-across-restart", &["looking-back"]),
+    ("unconfirmed-receipt", &["looking-back"]),
+    ("deadline-travels", &["followers"]),
+    ("deadline-while-offline", &["keyed"]),
+    ("steer-with-now", &["beaten-offers"]),
 ];
 
 /// The names of the twists that the scenario with this id always gets.
