@@ -202,6 +202,22 @@ fn effects() -> Vec<Mutant> {
                 node.disk.subscriptions = held;
             }
         }),
+        full("subscription-outlives-withdrawn-expired-mail").meeting(Profile::IdleNotice).instead(
+            |node, input| {
+                let held = node.disk.subscriptions.clone();
+                if node.take_cancel(input).is_some_and(|(_, stored)| stored.expiry.is_some()) {
+                    node.disk.subscriptions = held;
+                }
+            },
+        ),
+        full("senders-subscription-outlives-a-withdrawal").meeting(Profile::Carrier).instead(
+            |node, input| {
+                let held = node.disk.subscriptions.clone();
+                if node.take_cancel(input).is_some_and(|(_, stored)| stored.message.machine != node.machine) {
+                    node.disk.subscriptions = held;
+                }
+            },
+        ),
         full("kill-undoes-a-withdrawal")
             .meeting(Profile::Durable)
             .or(RuleId::Dur1)

@@ -234,6 +234,19 @@ fn going_stale() -> Vec<Mutant> {
                 );
             },
         ),
+        full("expires-refused-mail-that-is-due-to-go-stale").meeting(Profile::Carrier).instead(
+            |node, input| {
+                let is_refusal = hub_said(input) == Some(CarryOutcome::Refused);
+                overlooking(node, |_, stored| is_refusal && stored.failures > 0, |node| node.take_in(input));
+            },
+        ),
+        full("offline-expiry-ends-the-deadline").meeting(Profile::Carrier).after(|node, _| {
+            for stored in node.disk.mailbox.values_mut() {
+                if stored.expiry.is_some_and(|expiry| expiry.reason == ExpiryReason::Offline) {
+                    stored.deadline = None;
+                }
+            }
+        }),
         full("going-stale-frees-the-key").meeting(Feature::Keys).or(RuleId::Ac5).after(|node, _| {
             for (place, _) in node.take_stale() {
                 node.disk.keys.retain(|used| used.place != Some(place));

@@ -136,6 +136,20 @@ fn ceiling() -> Vec<Mutant> {
                 node.edit([place], |stored| stored.offline_since = since.or(stored.offline_since));
             }
         }),
+        breaks(Off4, "ceiling-begins-again-only-once").instead(|node, input| {
+            let (mail, peers) = (node.disk.mailbox.clone(), node.disk.peers.clone());
+            let ends_an_outage = hub_said(input) == Some(CarryOutcome::Refused)
+                && peers.values().any(|peer| peer.offline_since.is_some());
+            node.take_in(input);
+            if ends_an_outage && !node.first_time("outage") {
+                for (place, before) in mail {
+                    node.edit([place], |stored| stored.offline_since = before.offline_since);
+                }
+                for (machine, peer) in &mut node.disk.peers {
+                    peer.offline_since = peers.get(machine).and_then(|before| before.offline_since);
+                }
+            }
+        }),
         breaks(Off4, "ceiling-runs-on-behind-the-probe").instead(|node, input| {
             let behind = node.disk.waiting().filter(|(_, it)| !it.in_attempt);
             let since: Vec<_> = behind.map(|(place, it)| (place, it.offline_since)).collect();

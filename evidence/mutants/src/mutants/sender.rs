@@ -56,6 +56,9 @@ pub fn all() -> Vec<Mutant> {
                 }
             },
         ),
+        full("carried-user-turn-has-no-sender").meeting(Profile::UserTurn).in_reply(|_, _, reply| {
+            carried(reply).filter(|it| it.kind == Kind::UserTurn).for_each(|it| it.set_sender(None));
+        }),
         full("steered-mail-has-no-sender").meeting(Feature::Steer).in_reply(|_, input, reply| {
             offered(reply)
                 .flatten()
