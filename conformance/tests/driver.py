@@ -19,6 +19,7 @@ class Session:
 
     def __init__(self, url: str) -> None:
         self.url, self.texts, self.waiting, self.turns = url, [], [], 0
+        self.gave_up = threading.Event()
 
     def start(self, texts: list[str]) -> None:
         """Start a turn with these texts."""
@@ -41,6 +42,7 @@ class Session:
         if "gives-up" in QUIRKS:
             with contextlib.suppress(TimeoutError):
                 self.ask(timeout=0.1)
+            self.gave_up.set()
         order = "end" if "never-calls" in QUIRKS else "tool"
         while order == "tool":
             order = self.ask()
@@ -87,6 +89,7 @@ def do(op: str, call: dict) -> dict:
             print("out of luck", file=sys.stderr, flush=True)
             os._exit(3)
         if "gives-up" in QUIRKS:
+            session.gave_up.wait()
             time.sleep(0.5)
         if "hangs" in QUIRKS:
             time.sleep(600)

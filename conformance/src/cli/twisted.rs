@@ -44,8 +44,20 @@ pub(super) fn shrink_failures(
         let advice = "with --out DIR, what fails under a twist is cut down to a short scenario";
         return report.notes.extend(failures.first().map(|_| advice.to_owned()));
     };
-    for (_, (rule, twisted), time) in share_out(time, &failures) {
-        let (rule, Shrunk { mut scenario, complete, .. }) = shrink_to_plainest(harness, twisted, *rule, time);
+    let mut with_a_file = Vec::from_iter(failures.iter().map(|(rule, _)| *rule));
+    for (_, (first_seen_as, twisted), time) in share_out(time, &failures) {
+        let (rule, Shrunk { mut scenario, complete, .. }) =
+            shrink_to_plainest(harness, twisted, *first_seen_as, time);
+        if rule != *first_seen_as {
+            report.notes.push(format!(
+                "cut down, {} shows that its {first_seen_as} is a breach of {rule}",
+                twisted.id
+            ));
+            if with_a_file.contains(&rule) {
+                continue;
+            }
+            with_a_file.push(rule);
+        }
         scenario.id = format!("twisted-{}", rule.as_str().to_lowercase());
         scenario.about = format!("Cut down from {}, in which a node broke {rule}.", twisted.id);
         report.notes.push(match save(harness, &scenario, rule, folder) {

@@ -7,7 +7,8 @@ use std::collections::BTreeMap;
 
 use crate::{Key, Write, record::Seen};
 
-/// The journal is folded into the records before it would grow past this.
+/// The journal is folded into the records before it would grow past this. In the daemon's benchmark, a quarter of
+/// it slows one client down, and four times as much slows 64.
 const MAX_BYTES: usize = 32 << 10;
 
 /// A record's place in its table: kind, number and name.
